@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test benchmark-peers pins
+
+install: .venv/installed
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint pins.txt uv
+
+.venv/installed: pyproject.toml pins.txt | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
+		--constraint pins.txt --editable . --group dev
+	touch $@
+
+demo: install
+	$(BIN)/driftvote demo
+
+test: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+# MOA's jar is in the capymoa wheel. Nothing else of it is used, so its dependencies stay out.
+benchmark-peers: install
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint pins.txt --group benchmarks
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps capymoa==0.15.1
+
+pins: | $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--upgrade pyproject.toml --group dev --group benchmarks --output-file pins.txt

@@ -1,0 +1,1 @@
+"""Classifiers that keep learning from Kafka topics while the data drifts."""

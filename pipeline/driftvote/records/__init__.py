@@ -1,0 +1,1 @@
+"""Files, named streams and messages in; batches out."""

@@ -1,0 +1,44 @@
+"""Turns columns of text into numbers and categories."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from driftvote.records.batch import MISSING, Coded
+
+MISSING_MARKS = ("", "?", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL")
+
+_NUMBER = r"(?i)^[-+]?((\d+MARK?\d*|MARK\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
+
+
+def tidy(cells: pa.Array) -> pa.Array:
+    """Without padding, and with nulls for the marks of a missing value."""
+    cells = pc.utf8_trim_whitespace(cells)
+    return pc.if_else(pc.is_in(cells, pa.array(MISSING_MARKS)), None, cells)
+
+
+def not_numbers(cells: pa.Array, decimal_mark: str) -> NDArray[np.bool_]:
+    """Which cells hold something other than a number."""
+    pattern = _NUMBER.replace("MARK", f"[{decimal_mark}]")
+    return ~np.asarray(pc.match_substring_regex(tidy(cells), pattern).fill_null(True))
+
+
+def to_numbers(cells: pa.Array, decimal_mark: str) -> NDArray[np.float64]:
+    """NaN where missing. Raises ValueError if a cell is not a number."""
+    if decimal_mark == ",":
+        if pc.any(pc.match_substring(cells, ".")).as_py():
+            raise ValueError("a decimal point among decimal commas")
+        cells = pc.replace_substring(cells, ",", ".")
+    try:
+        numbers = cells.cast(pa.float64())
+    except pa.ArrowInvalid:  # tidying costs more than the cast, and few files need it
+        numbers = tidy(cells).cast(pa.float64())
+    return np.asarray(numbers)
+
+
+def to_coded(cells: pa.Array) -> Coded:
+    encoded = cells.dictionary_encode()
+    distinct = Coded.of(tidy(encoded.dictionary).to_pylist())
+    codes = np.asarray(encoded.indices.fill_null(MISSING))
+    return Coded(np.append(distinct.codes, MISSING)[codes], distinct.values)

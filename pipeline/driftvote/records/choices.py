@@ -1,0 +1,35 @@
+"""What users say about a source, on the command line or in a config."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+import driftgen
+from driftvote.defaults import DEFAULT_SEED
+
+STREAM_ROWS = 100_000
+
+Seed = Annotated[int, Meta(ge=0, description="Fixes every random draw.")]
+
+
+class SourceChoice(Struct, frozen=True, forbid_unknown_fields=True):
+    source: str
+    rows: Annotated[int, Meta(ge=1)] | None = None  # a whole file, or STREAM_ROWS of a stream
+    noise: Annotated[float, Meta(ge=0, le=1)] = 0.0
+    seed: Seed = DEFAULT_SEED
+
+    @property
+    def is_file(self) -> bool:
+        return self.source not in driftgen.STREAMS
+
+
+@dataclass(frozen=True)
+class ColumnChoices:
+    """Whatever is not said here is inferred."""
+
+    target: str | None = None
+    id: str | None = None
+    nominal: Sequence[str] = ()
+    ignore: Sequence[str] = ()

@@ -1,0 +1,82 @@
+"""Works out how a CSV file was saved, from its first lines."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from driftvote.errors import DriftvoteError
+
+SEPARATORS = ",;\t|"
+
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+
+
+@dataclass(frozen=True)
+class CsvLayout:
+    separator: str
+    header_line: int  # counted from 1; any lines above it are a title
+    names: tuple[str, ...]
+
+
+def find_layout(lines: list[str], name: str) -> CsvLayout:
+    """The separator gives the most even rows; the header is the first row that fills them."""
+    tables = {separator: _rows(lines, separator) for separator in SEPARATORS}
+    if not tables[","]:
+        raise DriftvoteError(f"{name} is empty.")
+    separator = max(SEPARATORS, key=lambda candidate: _evenness(tables[candidate]))
+    table = tables[separator]
+    width = _usual_width(table)
+    if width < 2:
+        raise DriftvoteError(
+            f"{name} has one column. Separate the features and the target with commas, "
+            "semicolons, tabs or '|'."
+        )
+    filled = max(sum(map(bool, cells)) for cells in table.values() if len(cells) == width)
+    line, header = next(
+        (line, cells)
+        for line, cells in table.items()
+        if sum(map(bool, cells)) > filled / 2 or (len(cells) == filled == 2 and cells[0] == "")
+    )
+    if len(header) != width:
+        raise DriftvoteError(
+            f"{name}, line {line}: the header has {len(header)} names, "
+            f"but most rows have {width} cells."
+        )
+    _check_header(header, f"{name}, line {line}")
+    below = [cells for cells in table.values() if len(cells) == width]
+    names = [
+        cell or (f"column{index + 1}" if any(cells[index] for cells in below) else "")
+        for index, cell in enumerate(header)
+    ]
+    return CsvLayout(separator, line, tuple(names))
+
+
+def _rows(lines: list[str], separator: str) -> dict[int, list[str]]:
+    """The rows that are not blank, by the line on which they end."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows = ((reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
+    return {line: cells for line, cells in rows if any(cells)}
+
+
+def _usual_width(table: dict[int, list[str]]) -> int:
+    widths = Counter(map(len, table.values()))
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def _evenness(table: dict[int, list[str]]) -> tuple[int, int]:
+    width = _usual_width(table)
+    return (sum(len(cells) == width for cells in table.values()) if width > 1 else 0), width
+
+
+def _check_header(header: list[str], place: str) -> None:
+    numbers = [cell for cell in header if _NUMBER.fullmatch(cell)]
+    counts_up = all(cell.isdigit() for cell in numbers) and all(
+        int(second) == int(first) + 1 for first, second in pairwise(numbers)
+    )
+    if len(numbers) * 2 >= len(header) and not (counts_up and len(numbers) > 1):
+        raise DriftvoteError(f"{place} holds values, not column names. Add a header row above it.")
+    name, count = Counter(filter(None, header)).most_common(1)[0]
+    if count > 1:
+        raise DriftvoteError(f"{place}: two columns are named {name!r}. Rename one.")

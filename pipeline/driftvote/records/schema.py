@@ -1,0 +1,44 @@
+"""Which fields of a record are features, and which is the target."""
+
+from collections import Counter
+
+import msgspec
+
+from driftvote.errors import DriftvoteError
+
+MOST_FEATURES = 10_000
+
+
+class Schema(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    target: str
+    id: str | None = None
+    numeric: tuple[str, ...] = ()
+    nominal: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.features) <= MOST_FEATURES:
+            raise DriftvoteError(
+                f"A schema needs 1 to {MOST_FEATURES:,} features, not {len(self.features):,}."
+            )
+        name, count = Counter(self.fields).most_common(1)[0]
+        if count > 1:
+            raise DriftvoteError(f"The schema uses the field {name!r} twice.")
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.numeric + self.nominal
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """In the order in which they are written: the id, the features, the target."""
+        return (*([] if self.id is None else [self.id]), *self.features, self.target)
+
+    def describe(self) -> str:
+        kinds = {"numeric": self.numeric, "nominal": self.nominal}
+        parts = [
+            f"{len(names)} {kind} ({', '.join(names[:8])}{', ...' if len(names) > 8 else ''})"
+            for kind, names in kinds.items()
+            if names
+        ]
+        identity = "" if self.id is None else f"; id {self.id!r}"
+        return f"target {self.target!r}{identity}; features: {' and '.join(parts)}"
