@@ -1,0 +1,1 @@
+"""Scores predictions in windows, and runs a source through models with no broker."""

@@ -1,0 +1,1 @@
+"""Compiled kernels over arrays. Nothing here does I/O."""

@@ -1,0 +1,1 @@
+"""Detectors that watch a series of errors for a change."""

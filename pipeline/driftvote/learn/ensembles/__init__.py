@@ -1,0 +1,1 @@
+"""Policies for training, weighting and replacing members."""

@@ -1,0 +1,1 @@
+"""Base learners. A member offers supports, learns a record, and can be reset."""

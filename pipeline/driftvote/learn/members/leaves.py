@@ -1,0 +1,152 @@
+"""What a leaf knows, and how it answers: by majority class, by naive Bayes, or by the better."""
+
+import math
+from typing import NamedTuple
+
+from driftvote.learn.compiling import compiled_methods, rarely
+from driftvote.learn.members.profiles import Profiles, new_profiles
+from driftvote.learn.pool import Pool, new_pool
+from driftvote.learn.record import Record
+from driftvote.learn.state import NONE, Floats, Rows, Shape, layout, rows
+
+MAJORITY, NAIVE_BAYES, ADAPTIVE = range(3)
+LEAF_RULES = {"majority": MAJORITY, "naive-bayes": NAIVE_BAYES, "adaptive": ADAPTIVE}
+
+_NEGLIGIBLE_LOG = -37.0  # exp of this vanishes beside 1.0
+
+
+class Leaf:
+    first_tally: int
+    weight: float  # with what it inherited from its parent
+    weight_at_last_check: float
+    bayes_lead: float  # weight that naive Bayes got right, less that which the majority did
+    majority: int
+    majority_weight: float
+    resting: bool  # keeps no profiles, to save memory
+
+
+class Tally:
+    """One class in one leaf. A leaf lists only the classes that it has met."""
+
+    label: int
+    weight: float
+    log_weight: float
+    profile: int  # NONE until the leaf itself learns a record of the class
+    next: int
+
+
+class Usage:
+    """The slots that one member holds."""
+
+    nodes: int
+    tallies: int
+    profiles: int
+
+
+TALLY_BYTES = layout(Tally).itemsize + 8
+
+
+@compiled_methods
+class Leaves(NamedTuple):
+    tally_pool: Pool
+    tallies: Rows[Tally]
+    profiles: Profiles
+
+    def start(self, leaf: Leaf) -> None:
+        leaf.first_tally = leaf.majority = NONE
+        leaf.weight = leaf.weight_at_last_check = leaf.bayes_lead = leaf.majority_weight = 0.0
+        leaf.resting = False
+
+    def find(self, leaf: Leaf, label: int) -> int:
+        index = leaf.first_tally
+        while index != NONE and self.tallies[index].label != label:
+            index = self.tallies[index].next
+        return index
+
+    def add_class(self, leaf: Leaf, label: int, usage: Usage) -> int:
+        index = self.tally_pool.take()
+        tally = self.tallies[index]
+        tally.label, tally.weight, tally.profile, tally.next = label, 0.0, NONE, leaf.first_tally
+        leaf.first_tally = index
+        usage.tallies += 1
+        return index
+
+    def count_class(self, leaf: Leaf, tally: Tally, weight: float) -> None:
+        tally.weight += weight
+        tally.log_weight = math.log(tally.weight)
+        leaf.weight += weight
+        if tally.weight > leaf.majority_weight:
+            leaf.majority, leaf.majority_weight = tally.label, tally.weight
+
+    def learn(self, leaf: Leaf, tally: Tally, record: Record, weight: float, usage: Usage) -> None:
+        self.count_class(leaf, tally, weight)
+        if not leaf.resting:
+            if tally.profile == NONE:
+                tally.profile = self.profiles.start()
+                usage.profiles += 1
+            self.profiles.learn(tally.profile, record, weight)
+
+    def majority_supports(self, leaf: Leaf, supports: Floats) -> None:
+        index = leaf.first_tally
+        while index != NONE:
+            tally = self.tallies[index]
+            supports[tally.label] = tally.weight / leaf.weight
+            index = tally.next
+
+    def bayes_scores(self, leaf: Leaf, record: Record, scores: Floats) -> int:
+        """Write the log posterior of each profiled class, and return the best class or NONE."""
+        best, best_score = NONE, -math.inf
+        index = leaf.first_tally
+        while index != NONE:
+            tally = self.tallies[index]
+            if tally.profile != NONE:
+                score = tally.log_weight + self.profiles.log_likelihood(tally.profile, record)
+                scores[tally.label] = score
+                if score > best_score:
+                    best, best_score = tally.label, score
+            index = tally.next
+        return best
+
+    def bayes_supports(self, leaf: Leaf, best: int, scores: Floats) -> None:
+        """Turn the scores into probabilities, in place."""
+        best_score, total = scores[best], 0.0
+        index = leaf.first_tally
+        while index != NONE:
+            tally = self.tallies[index]
+            if tally.profile != NONE:
+                gap = scores[tally.label] - best_score
+                odds = 1.0 if gap == 0 else math.exp(gap) if gap > _NEGLIGIBLE_LOG else 0.0
+                scores[tally.label] = odds
+                total += odds
+            index = tally.next
+        index = leaf.first_tally
+        while index != NONE:
+            scores[self.tallies[index].label] /= total
+            index = self.tallies[index].next
+
+    @rarely
+    def drop_profiles(self, leaf: Leaf, usage: Usage) -> None:
+        index = leaf.first_tally
+        while index != NONE:
+            tally = self.tallies[index]
+            if tally.profile != NONE:
+                self.profiles.pool.give_back(tally.profile)
+                tally.profile = NONE
+                usage.profiles -= 1
+            index = tally.next
+
+    @rarely
+    def release(self, leaf: Leaf, usage: Usage) -> None:
+        self.drop_profiles(leaf, usage)
+        while leaf.first_tally != NONE:
+            self.tally_pool.give_back(leaf.first_tally)
+            leaf.first_tally = self.tallies[leaf.first_tally].next
+            usage.tallies -= 1
+
+
+def new_leaves(shape: Shape) -> Leaves:
+    return Leaves(
+        new_pool(shape.tallies),
+        rows(Tally, shape.tallies),
+        new_profiles(shape),
+    )

@@ -1,0 +1,72 @@
+"""The record in hand, as members see it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from driftvote.learn.compiling import compiled_methods
+from driftvote.learn.state import NONE, Floats, Ints, Scratch, Shape, row
+
+LARGEST = 1e75
+"""Numbers are clipped to this size, so that their weighted squares stay finite."""
+
+
+class Seen:
+    """What the labelled records so far have shown. Array sizes would tell of later records."""
+
+    classes: int
+    categories: int
+    label: int  # the latest
+
+
+class Gaps:
+    numbers: int  # how many are missing from this record
+
+
+@compiled_methods
+class Record(NamedTuple):
+    """Categories are numbered across all nominal features, in order of first appearance."""
+
+    seen: Seen
+    feature_of: Ints  # by category
+    category_count: Floats  # by nominal feature
+    numbers: Scratch[Floats]  # NaN where missing
+    categories: Scratch[Ints]  # NONE where missing, or new and not yet revealed
+    gaps: Scratch[Gaps]
+
+    def load(self, numbers: Floats, categories: Ints) -> None:
+        """Take a record's features. Infinities count as missing."""
+        gaps = 0
+        for feature in range(len(numbers)):
+            number = numbers[feature]
+            finite = abs(number) < math.inf
+            self.numbers[feature] = min(max(number, -LARGEST), LARGEST) if finite else math.nan
+            gaps += not finite
+        self.gaps.numbers = gaps
+        known = self.seen.categories
+        for feature in range(len(categories)):
+            self.categories[feature] = categories[feature] if categories[feature] < known else NONE
+
+    def reveal(self, categories: Ints, label: int) -> None:
+        """After the prediction, take the label and any category that is new."""
+        seen = self.seen
+        seen.label = label
+        seen.classes = max(seen.classes, label + 1)
+        for feature in range(len(categories)):
+            if categories[feature] == seen.categories:
+                self.categories[feature] = seen.categories
+                self.feature_of[seen.categories] = feature
+                self.category_count[feature] += 1
+                seen.categories += 1
+
+
+def new_record(shape: Shape) -> Record:
+    return Record(
+        seen=row(Seen),
+        feature_of=np.zeros(shape.categories, np.int64),
+        category_count=np.zeros(shape.nominal),
+        numbers=np.zeros(shape.numeric),
+        categories=np.zeros(shape.nominal, np.int64),
+        gaps=row(Gaps),
+    )

@@ -1,0 +1,1 @@
+"""Rules that turn the supports and weights of members into one answer."""

@@ -1,0 +1,83 @@
+"""Soft and majority votes, and abstaining members (Krawczyk and Cano, 2018)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from driftvote.learn.compiling import compiled_methods
+from driftvote.learn.members.panel import Panel
+from driftvote.learn.record import Record
+from driftvote.learn.state import NONE, Floats, Scratch, Shape, row
+
+SOFT, MAJORITY, STATIC, DYNAMIC = range(4)
+VOTE_RULES = {"soft": SOFT, "majority": MAJORITY, "static": STATIC, "dynamic": DYNAMIC}
+
+
+class Abstaining:
+    threshold: float
+    ballots: int  # members that could have voted, summed over the records
+    abstentions: int
+
+
+@compiled_methods
+class Vote(NamedTuple):
+    rule: int
+    threshold_step: float
+    abstaining: Abstaining
+    shares: Scratch[Floats]  # the answer's probability for each class
+    summed_supports: Scratch[Floats]
+
+    def decide(self, members: Panel, record: Record) -> int:
+        """Fill `shares` and return the winning class, or NONE before the first label."""
+        classes = record.seen.classes
+        if classes == 0:
+            return NONE
+        total = self.add_up(members, classes, self.abstaining.threshold)
+        if total == 0:
+            total = self.add_up(members, classes, 0.0)  # when all abstain, all vote
+        if total == 0:
+            total = self.shares[record.seen.label] = 1.0  # no member knows anything
+        winner = 0
+        for label in range(classes):
+            self.shares[label] /= total
+            lead = self.shares[label] - self.shares[winner]
+            if lead > 0 or (
+                lead == 0 and self.summed_supports[label] > self.summed_supports[winner]
+            ):
+                winner = label
+        return winner
+
+    def add_up(self, members: Panel, classes: int, threshold: float) -> float:
+        """Add up the members whose top support reaches the threshold, and return their weight."""
+        for label in range(classes):
+            self.shares[label] = self.summed_supports[label] = 0.0
+        total = 0.0
+        for member in range(members.size):
+            choice, weight = members.choices[member], members.weights[member]
+            if choice != NONE and members.supports[member, choice] >= threshold:
+                total += weight
+                self.shares[choice] += weight
+                for label in range(classes):
+                    self.summed_supports[label] += weight * members.supports[member, label]
+        if self.rule == SOFT:
+            for label in range(classes):
+                self.shares[label] = self.summed_supports[label]
+        return total
+
+    def learn(self, members: Panel, record: Record, prediction: int) -> None:
+        state = self.abstaining
+        if self.rule in (STATIC, DYNAMIC):
+            for member in range(members.size):
+                choice = members.choices[member]
+                if choice != NONE and members.weights[member] > 0:
+                    state.ballots += 1
+                    state.abstentions += members.supports[member, choice] < state.threshold
+        if self.rule == DYNAMIC:
+            step = -self.threshold_step if prediction == record.seen.label else self.threshold_step
+            state.threshold = min(max(state.threshold + step, 0.0), 1.0)
+
+
+def new_vote(rule: int, threshold: float, threshold_step: float, shape: Shape) -> Vote:
+    abstaining = row(Abstaining)
+    abstaining.threshold = threshold if rule in (STATIC, DYNAMIC) else 0.0
+    return Vote(rule, threshold_step, abstaining, np.zeros(shape.classes), np.zeros(shape.classes))

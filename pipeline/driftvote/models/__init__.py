@@ -1,0 +1,1 @@
+"""Models: their settings, their state, and the step from a batch to predictions."""
