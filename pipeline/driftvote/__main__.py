@@ -1,0 +1,3 @@
+from driftvote.cli import main
+
+main()

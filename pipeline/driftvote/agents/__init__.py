@@ -1,0 +1,1 @@
+"""The three roles of a pipeline: generator, model and evaluator."""

@@ -1,0 +1,56 @@
+"""The evaluator's logic for one partition: predictions in, windows of scores out."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import msgspec
+
+from driftvote.agents.outputs import DeadLetter, OpenWindow, Prediction, Window, encode_all
+from driftvote.config.pipeline import Topics
+from driftvote.evaluation.scores import score
+from driftvote.evaluation.windows import Windows
+from driftvote.kafka.partition import Message
+from driftvote.kafka.transactions import Output
+from driftvote.records.batch import Coded
+from driftvote.records.messages import decode_each
+
+_decoder = msgspec.json.Decoder(Prediction)
+
+
+class EvaluatorProcessor:
+    def __init__(self, topics: Topics, partition: int, state: bytes | None) -> None:
+        self._topics, self._partition = topics, partition
+        self._by_model = msgspec.json.decode(state or b"{}", type=dict[str, Windows])
+
+    def process(self, messages: Sequence[Message]) -> list[Output]:
+        predictions, faults = decode_each(_decoder, [message.value for message in messages])
+        by_model: defaultdict[str, list[Prediction]] = defaultdict(list)
+        for prediction in predictions:
+            by_model[prediction.model].append(prediction)
+        closed = []
+        for model, own in by_model.items():
+            windows = self._by_model.setdefault(model, Windows())
+            labels = Coded.of([prediction.label for prediction in own])
+            answers = Coded.of([prediction.prediction for prediction in own])
+            first = windows.closed
+            for number, counts in enumerate(windows.add(labels, answers), first):
+                closed.append(Window(model, self._partition, number, counts, score(counts)))
+        dead_letters = [
+            DeadLetter.of("evaluator", self._topics.predictions, self._partition, messages[i], why)
+            for i, why in faults.items()
+        ]
+        return [
+            Output(self._topics.metrics, encode_all(closed)),
+            Output(self._topics.dead_letters, encode_all(dead_letters)),
+        ]
+
+    def interim(self) -> list[Output]:
+        filling = [
+            OpenWindow(model, self._partition, windows.closed, windows.open, score(windows.open))
+            for model, windows in self._by_model.items()
+            if windows.open.rows
+        ]
+        return [Output(self._topics.metrics, encode_all(filling))]
+
+    def save(self) -> bytes:
+        return msgspec.json.encode(self._by_model)

@@ -1,0 +1,45 @@
+"""Adds up a metrics topic across windows and partitions."""
+
+from collections import defaultdict
+
+import msgspec
+
+from driftvote.agents.outputs import ModelMetric, OpenModelMetric, OpenWindow, Window
+from driftvote.evaluation.scores import Counts
+from driftvote.models.model import Vitals
+
+_decoder = msgspec.json.Decoder(ModelMetric | OpenModelMetric | Window | OpenWindow)
+
+
+class ModelTotals:
+    def __init__(self) -> None:
+        self.vitals: dict[int, Vitals] = {}  # the latest, by partition
+        self.accuracies: list[float] = []  # of the windows, as they arrived
+        self._closed = Counts()
+        self._open: dict[int, Counts] = {}
+
+    def add(self, metric: ModelMetric | Window) -> None:
+        if isinstance(metric, ModelMetric):
+            self.vitals[metric.partition] = metric.vitals
+        elif isinstance(metric, OpenWindow):
+            self._open[metric.partition] = metric.counts
+        else:
+            self._open.pop(metric.partition, None)
+            self._closed.add(metric.counts)
+            self.accuracies.append(metric.scores.accuracy)
+
+    @property
+    def records(self) -> int:
+        return sum(vitals.records for vitals in self.vitals.values())
+
+    def counts(self) -> Counts:
+        return Counts.total([self._closed, *self._open.values()])
+
+
+class MetricsReader:
+    def __init__(self) -> None:
+        self.by_model: defaultdict[str, ModelTotals] = defaultdict(ModelTotals)
+
+    def add(self, message: bytes) -> None:
+        metric = _decoder.decode(message)
+        self.by_model[metric.model].add(metric)

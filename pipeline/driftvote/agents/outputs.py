@@ -1,0 +1,80 @@
+"""The JSON messages that a pipeline publishes."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import msgspec
+
+from driftvote.evaluation.scores import Counts, Scores
+from driftvote.kafka.partition import Message
+from driftvote.models.model import Vitals
+from driftvote.records.batch import Value
+
+_KEPT_BYTES = 600_000  # with a key, and in base64, this still fits Kafka's default 1 MB
+LONGEST_KEY = 65_536
+
+_encoder = msgspec.json.Encoder(order="deterministic")
+
+
+class Prediction(msgspec.Struct, omit_defaults=True, gc=False):
+    model: str
+    partition: int
+    offset: int
+    prediction: Value | None
+    confidence: float
+    label: Value | None = None
+    id: Value | None = None
+
+
+class Metric(msgspec.Struct, tag_field="kind"):
+    model: str
+    partition: int
+
+
+class ModelMetric(Metric, tag="model"):
+    """After every 1,000th record."""
+
+    vitals: Vitals
+    abstaining: float  # the share of members, over the records since the last such message
+
+
+class OpenModelMetric(ModelMetric, tag="open-model"):
+    """The same between those points, at most once a second."""
+
+
+class Window(Metric, tag="window"):
+    """The scores of 1,000 labelled records."""
+
+    window: int
+    counts: Counts
+    scores: Scores
+
+
+class OpenWindow(Window, tag="open-window"):
+    """A window that is still filling, at most once a second."""
+
+
+class DeadLetter(msgspec.Struct):
+    reader: str  # the model's name, or "evaluator"
+    topic: str
+    partition: int
+    offset: int
+    reason: str
+    text: str  # the start of the value, for people to read
+    key: bytes | None
+    value: bytes | None
+    truncated: bool
+
+    @classmethod
+    def of(cls, reader: str, topic: str, partition: int, message: Message, reason: str) -> Self:
+        key = message.key and message.key[:LONGEST_KEY]
+        value = message.value and message.value[:_KEPT_BYTES]
+        text = (value or b"")[:200].decode(errors="replace")
+        truncated = (key, value) != (message.key, message.value)
+        return cls(
+            reader, topic, partition, message.offset, reason[:500], text, key, value, truncated
+        )
+
+
+def encode_all(messages: Sequence[msgspec.Struct]) -> list[bytes]:
+    return list(map(_encoder.encode, messages))

@@ -1,0 +1,40 @@
+"""The `driftvote` command. Each command imports what it needs only when it runs."""
+
+import logging
+import signal
+import sys
+
+from cyclopts import App, CycloptsError, Parameter
+
+from driftvote.cli import broker, demo, evaluate, generate, init, publish, run
+from driftvote.errors import DriftvoteError
+
+app = App(
+    name="driftvote",
+    help="Classifiers that keep learning from Kafka topics while the data drifts.",
+    default_parameter=Parameter(negative=()),
+    result_action="return_none",
+)
+for command in (
+    demo.demo,
+    evaluate.evaluate,
+    generate.generate,
+    broker.broker,
+    init.init,
+    publish.publish,
+    run.run,
+):
+    app.command(command)
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s", level=logging.ERROR)
+    logging.getLogger("driftvote").setLevel(logging.INFO)
+    for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if stop_signal == signal.SIGINT or signal.getsignal(stop_signal) != signal.SIG_IGN:
+            signal.signal(stop_signal, signal.default_int_handler)
+    try:
+        app(exit_on_error=False, print_error=False)
+    except (CycloptsError, DriftvoteError, OSError) as error:
+        print("driftvote:", *str(error).splitlines(), file=sys.stderr)
+        sys.exit(2 if isinstance(error, CycloptsError) else 1)

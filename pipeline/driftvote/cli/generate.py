@@ -1,0 +1,27 @@
+from pathlib import Path
+
+from driftvote.cli.options import ColumnOptions, RowOptions
+
+
+def generate(stream: str, /, *, out: Path, selection: RowOptions = RowOptions()) -> None:
+    """Write a named stream to a CSV file.
+
+    Parameters
+    ----------
+    stream
+        The name of a stream.
+    out
+        The file to write. A name that ends in .gz is gzipped.
+    """
+    from driftvote.cli.printing import note, open_source, progress_bar, refuse_to_replace
+    from driftvote.records.csv_output import csv_output
+
+    refuse_to_replace(stream, out)
+    source = open_source(selection.choice(stream), ColumnOptions().choices())
+    rows = 0
+    with csv_output(out, source.schema.fields) as append, progress_bar(source) as show:
+        for batch in source.batches():
+            append(batch.columns())
+            rows += len(batch)
+            show(rows)
+    note(f"Wrote {rows:,} rows to {out}.")

@@ -1,0 +1,69 @@
+"""Flags that several commands share."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter, validators
+
+from driftvote.defaults import DEFAULT_MODEL, DEFAULT_SEED
+
+if TYPE_CHECKING:
+    from driftvote.models.classifier import Classifier
+    from driftvote.records.choices import ColumnChoices, SourceChoice
+
+Rate = Annotated[float | None, Parameter(validator=validators.Number(gt=0))]
+Partitions = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=1000))]
+
+
+@Parameter(name="*")
+@dataclass
+class RowOptions:
+    rows: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None
+    "Stop after this many rows. A named stream's drift points scale with it."
+
+    noise: Annotated[float, Parameter(validator=validators.Number(gte=0, lte=1))] = 0.0
+    "Replace this share of the features, in this share of the rows, by random values."
+
+    seed: Annotated[int, Parameter(validator=validators.Number(gte=0))] = DEFAULT_SEED
+    "Fixes the stream, the noise and the models."
+
+    def choice(self, source: str) -> "SourceChoice":
+        from driftvote.records.choices import SourceChoice
+
+        return SourceChoice(source, self.rows, self.noise, self.seed)
+
+
+@Parameter(name="*")
+@dataclass
+class ColumnOptions:
+    target: str | None = None
+    "The column to predict. By default the last."
+
+    id: str | None = None
+    "A column that names each record. It is no feature."
+
+    nominal: list[str] = field(default_factory=list)
+    "Read this column as categories. May be repeated."
+
+    ignore: list[str] = field(default_factory=list)
+    "Leave this column out. May be repeated."
+
+    def choices(self) -> "ColumnChoices":
+        from driftvote.records.choices import ColumnChoices
+
+        return ColumnChoices(self.target, self.id, tuple(self.nominal), tuple(self.ignore))
+
+
+@Parameter(name="*")
+@dataclass
+class ModelOptions:
+    model: list[str] = field(default_factory=lambda: [DEFAULT_MODEL])
+    "A model, as NAME or NAME:KEY=VALUE,KEY=VALUE. May be repeated."
+
+    set: list[str] = field(default_factory=list)
+    "KEY=VALUE for every model that has the setting. May be repeated."
+
+    def classifiers(self, seed: int) -> "list[Classifier]":
+        from driftvote.models.catalogue import parse_models
+
+        return parse_models(self.model, self.set, seed)

@@ -1,0 +1,1 @@
+"""Topics, transactions, snapshots in Faust tables, and a local broker."""

@@ -1,0 +1,1 @@
+"""Whole jobs: workers, publishing and the demo."""
