@@ -23,6 +23,7 @@ test: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/learn tests/models
 
 # MOA's jar is in the capymoa wheel. Nothing else of it is used, so its dependencies stay out.
 benchmark-peers: install

@@ -1,5 +1,6 @@
 """Checks users' settings against typed classes, with errors that name the setting."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -25,8 +26,11 @@ def convert(settings: Mapping[str, Any], kind: type[T], place: str) -> T:
 
 
 def _check_names(value: Any, kind: inspect.Type, place: str) -> None:
-    """Find mistyped keys and choices, for which msgspec would offer nothing better."""
+    """Find mistyped keys, choices and names, for which msgspec would offer nothing better."""
     match kind:
+        case inspect.Metadata(inspect.StrType(pattern=str(pattern)), dict(about)):
+            if not re.search(pattern, str(value)):
+                raise DriftvoteError(f"{place}: Expected {about['description']}, not {value!r}.")
         case inspect.Metadata():
             _check_names(value, kind.type, place)
         case inspect.UnionType():

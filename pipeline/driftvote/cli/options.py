@@ -29,8 +29,9 @@ class RowOptions:
 
     def choice(self, source: str) -> "SourceChoice":
         from driftvote.records.choices import SourceChoice
+        from driftvote.validation import convert
 
-        return SourceChoice(source, self.rows, self.noise, self.seed)
+        return convert({"source": source, **vars(self)}, SourceChoice, "The flags")
 
 
 @Parameter(name="*")

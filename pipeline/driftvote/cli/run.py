@@ -23,6 +23,7 @@ def run(
         Run only this one of the config's models.
     """
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", force=True)
+    logging.getLogger("librdkafka").setLevel(logging.ERROR)  # its warnings are routine retries
     with suppress(KeyboardInterrupt):
         from driftvote.runs.workers import run_jobs
 

@@ -14,9 +14,11 @@ from driftvote.records.choices import SourceChoice
 from driftvote.records.schema import Schema
 from driftvote.validation import convert
 
-Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=100)]
-TopicName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]+$", max_length=249)]
-Address = Annotated[str, Meta(pattern=r"^[^\s,/]+:\d+(,[^\s,/]+:\d+)*$")]
+Name = Annotated[
+    str, Meta(pattern=r"(?a)^[A-Za-z0-9][\w-]{0,99}\Z", description="letters, digits, - and _")
+]
+TopicName = Annotated[str, Meta(pattern=r"(?a)^[\w.-]{1,249}\Z", description="a topic's name")]
+Address = Annotated[str, Meta(pattern=r"^[^\s,/]+:\d+(,[^\s,/]+:\d+)*\Z", description="HOST:PORT")]
 Rate = Annotated[float, Meta(gt=0)]
 
 

@@ -4,6 +4,7 @@ Faust keeps group membership, agents and tables. It commits no offsets and sends
 """
 
 import asyncio
+import logging
 import sys
 import time
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from driftvote.kafka.cluster import TIMEOUT_SECONDS, Cluster
 
 _FETCH_WAIT_MS = 100
 _MOST_RECORDS = 8192
+_FAUST_LOG = logging.getLogger("faust")  # subclasses would otherwise log under this module
 
 
 class Fetch(NamedTuple):
@@ -33,6 +35,8 @@ class Fetch(NamedTuple):
 
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):
+    logger = _FAUST_LOG
+
     def _create_worker_consumer(self, transport: Any) -> Any:
         consumer = super()._create_worker_consumer(transport)
         consumer._isolation_level = "read_committed"  # Faust ties this to its own transactions
@@ -76,6 +80,8 @@ def _record_holding(tp: TP, fetch: Fetch) -> ConsumerRecord:
 
 
 class _Consumer(driver.Consumer):
+    logger = _FAUST_LOG
+
     def _new_consumer_thread(self) -> _ConsumerThread:
         return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
 
@@ -94,6 +100,8 @@ class _PassThrough(faust.Schema[Any, Any]):
 
 class BatchedApp(faust.App):
     """Build it inside the running event loop. Its topics must exist."""
+
+    logger = _FAUST_LOG
 
     def __init__(self, group: str, cluster: Cluster) -> None:
         super().__init__(

@@ -1,0 +1,1 @@
+"""Times driftvote beside its peers."""

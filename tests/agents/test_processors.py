@@ -1,0 +1,142 @@
+"""The roles' logic, with no broker."""
+
+import base64
+import json
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from driftvote.agents.evaluator import EvaluatorProcessor
+from driftvote.agents.metrics_reader import MetricsReader
+from driftvote.agents.model import ModelProcessor
+from driftvote.config.template import new_pipeline
+from driftvote.errors import DriftvoteError
+from driftvote.evaluation.evaluate import Evaluation, summarise
+from driftvote.models.catalogue import configure
+from driftvote.records.messages import JsonRecords
+from driftvote.records.schema import Schema
+from tests.samples import answers, messy, model_for, schema_of
+
+BATCH = messy(rows=3500)
+NAME = "online-bagging"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+def pipeline_of(schema=None, **settings):
+    return new_pipeline(
+        "p", "localhost:1", 2, schema or schema_of(BATCH), [configure(NAME, settings)]
+    )
+
+
+def messages_of(values, key=None):
+    return [SimpleNamespace(offset=2 * n, key=key, value=value) for n, value in enumerate(values)]
+
+
+RECORDS = messages_of(JsonRecords(schema_of(BATCH)).encode(BATCH))
+
+
+def drive(start, messages, step):
+    """Every output by topic, with the processor saved and restored between steps."""
+    processor, sent = start(None), defaultdict(list)
+    for first in range(0, len(messages), step):
+        for output in processor.process(messages[first : first + step]):
+            sent[output.topic] += output.values
+        processor = start(processor.save())
+    for output in processor.interim():
+        sent[output.topic] += output.values
+    return sent
+
+
+def timeless(values):
+    metrics = [json.loads(value) for value in values]
+    for metric in metrics:
+        del metric["vitals"]["seconds"]
+    return metrics
+
+
+def test_the_model_agent_gives_the_models_answers_however_it_is_batched():
+    start = partial(ModelProcessor, pipeline_of(vote="static"), NAME, 0)
+    whole, cut = drive(start, RECORDS, 10_000), drive(start, RECORDS, 333)
+    assert whole["p.predictions"] == cut["p.predictions"]
+    assert timeless(whole["p.metrics"]) == timeless(cut["p.metrics"])
+    expected = answers(model_for(BATCH, NAME, vote="static"), BATCH)
+    found = [json.loads(value) for value in whole["p.predictions"]]
+    assert [each["prediction"] for each in found] == [prediction for prediction, _ in expected]
+    assert [each.get("label") for each in found] == BATCH.labels.cells()
+    metrics = timeless(whole["p.metrics"])
+    assert [each["vitals"]["records"] for each in metrics] == [1000, 2000, 3000, 3500]
+    assert all(0 < each["abstaining"] < 1 for each in metrics)
+
+
+def test_partitions_have_different_seeds():
+    first, second = (ModelProcessor(pipeline_of(), NAME, n, None).model for n in (0, 1))
+    assert (first.settings.seed, second.settings.seed) == (1, 2)
+
+
+def test_a_prediction_carries_the_key_the_id_and_the_labels_own_type():
+    pipeline = pipeline_of(Schema(target="y", id="n", numeric=("x",)))
+    messages = messages_of([b'{"n": "a", "x": 1, "y": 7}', b'{"n": 2, "x": 1}'], key=b"k")
+    output = ModelProcessor(pipeline, NAME, 1, None).process(messages)[0]
+    common = {"model": NAME, "partition": 1}
+    assert list(map(json.loads, output.values)) == [
+        common | {"offset": 0, "prediction": None, "confidence": 0, "label": 7, "id": "a"},
+        common | {"offset": 2, "prediction": 7, "confidence": 1, "id": 2},
+    ]
+    assert output.keys == [b"k", b"k"]
+
+
+def test_each_message_gives_a_prediction_or_a_dead_letter_that_kafka_will_take():
+    huge, long_label = b"\xff" * 2_000_000, json.dumps({"x0": 1, "y": "y" * 2000}).encode()
+    good = RECORDS[0].value
+    messages = messages_of([good, b"\xff{", long_label, good, huge, good, None])
+    messages[3].key = huge
+    sent = drive(partial(ModelProcessor, pipeline_of(), NAME, 0), messages, 100)
+    assert [json.loads(value)["offset"] for value in sent["p.predictions"]] == [0, 10]
+    letters = [json.loads(value) for value in sent["p.dead-letters"]]
+    assert [each["offset"] for each in letters] == [2, 4, 6, 8, 12]
+    assert [each["truncated"] for each in letters] == [False, False, True, True, False]
+    assert base64.b64decode(letters[0]["value"]) == b"\xff{"
+    assert "label is longer" in letters[1]["reason"]
+    assert max(map(len, sent["p.dead-letters"])) < 1_000_000
+
+
+def test_a_snapshot_with_other_settings_is_refused():
+    saved = ModelProcessor(pipeline_of(size=3), NAME, 0, None).save()
+    with pytest.raises(DriftvoteError, match=r"changes size of models\.online-bagging.* has 3"):
+        ModelProcessor(pipeline_of(size=4), NAME, 0, saved)
+
+
+def test_the_metrics_topic_adds_up_to_what_evaluate_reports():
+    pipeline = pipeline_of()
+    sent = drive(partial(ModelProcessor, pipeline, NAME, 0), RECORDS, 10_000)
+    predictions = messages_of([b"junk", *sent["p.predictions"]])
+    start = partial(EvaluatorProcessor, pipeline.topics, 0)
+    scored = drive(start, predictions, 700)
+    assert scored == drive(start, predictions, 10_000)
+    assert len(scored["p.dead-letters"]) == 1
+    kinds = [json.loads(value)["kind"] for value in scored["p.metrics"]]
+    assert kinds == ["window"] * 3 + ["open-window"]
+
+    reader = MetricsReader()
+    for value in sent["p.metrics"] + scored["p.metrics"]:
+        reader.add(value)
+    totals, settings = reader.by_model[NAME], pipeline.classifiers[NAME]
+    found = summarise(settings, totals.counts(), list(totals.vitals.values()))
+    evaluation = Evaluation(settings, pipeline.schema)
+    evaluation.feed(BATCH)
+    expected = evaluation.summary()
+    found.model_seconds = expected.model_seconds
+    assert found == expected
+
+
+def test_states_of_version_1_open_whole():
+    pipeline = pipeline_of(size=1)
+    model = ModelProcessor(pipeline, NAME, 0, (FIXTURES / "model-state-v1.bin").read_bytes())
+    assert timeless(model.interim()[0].values)[0]["vitals"]["records"] == 1500
+    saved = (FIXTURES / "evaluator-state-v1.json").read_bytes()
+    window = json.loads(EvaluatorProcessor(pipeline.topics, 0, saved).interim()[0].values[0])
+    labelled = sum(label is not None for label in BATCH[:1500].labels.cells())
+    assert (window["window"], window["counts"]["rows"]) == (1, labelled - 1000)

@@ -1,0 +1,96 @@
+import csv
+import json
+
+import pytest
+
+from driftvote.cli import main
+from driftvote.config.pipeline import load_pipeline
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    """Runs a command line in this process, and gives its exit code, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+
+    def run(line):
+        monkeypatch.setattr("sys.argv", ["driftvote", *line.split()])
+        try:
+            main()
+        except SystemExit as stop:
+            return stop.code, *capsys.readouterr()
+        return 0, *capsys.readouterr()
+
+    return run
+
+
+def objects(run, line):
+    code, out, err = run(f"{line} --json")
+    assert code == 0, err
+    return [json.loads(each) for each in out.splitlines()]
+
+
+def test_json_has_one_object_a_model_and_settings_go_where_they_fit(run):
+    models = "--model naive-bayes --model online-bagging --model online-bagging:size=2,vote=static"
+    found = objects(run, f"evaluate sea-sudden --rows 3000 {models} --set size=4")
+    assert [each["settings"].get("size") for each in found] == [None, 4, 2]
+    for each in found:
+        assert each["rows"] == 3000
+        assert 0 < each["kappa"] < each["macro_f1"] < each["accuracy"] < 1
+        assert min(each["model_seconds"], each["model_bytes"]) > 0
+
+
+@pytest.mark.parametrize("stream", ["rbf-blips", "led-fast"])
+def test_a_generated_file_gives_the_streams_own_predictions(run, tmp_path, stream):
+    flags = "--rows 9000 --noise 0.2 --seed 5"
+    assert run(f"generate {stream} {flags} --out stream.csv.gz")[0] == 0
+    [summary] = objects(run, f"evaluate {stream} {flags} --predictions direct.csv")
+    objects(run, "evaluate stream.csv.gz --seed 5 --predictions read.csv")
+    direct = (tmp_path / "direct.csv").read_text()
+    assert direct == (tmp_path / "read.csv").read_text()
+    rows = list(csv.DictReader(direct.splitlines()))
+    assert sum(row["prediction"] == row["label"] for row in rows) / 9000 == summary["accuracy"]
+
+
+def test_the_table_shows_the_baselines(run):
+    _, out, _ = run("evaluate sea-sudden --rows 500")
+    assert all(word in out for word in ("leveraging-bagging", "majority class", "repeat last"))
+
+
+def test_init_writes_a_config_and_will_not_replace_one_unasked(run, tmp_path):
+    line = "init led-fast --name digits --model naive-bayes --partitions 3"
+    assert run(line)[0] == 0
+    pipeline = load_pipeline(tmp_path / "pipeline.toml")
+    assert (len(pipeline.schema.nominal), pipeline.partitions) == (7, 3)
+    assert "--force" in run(line)[2]
+    assert run(f"{line} --force")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("evalute rbf", "evalute"),
+        ("evaluate rbf --modle x", "--modle"),
+        ("evaluate rbf --rows many", "--rows"),
+        ("evaluate rbf --rows 0", "--rows"),
+        ("evaluate rbf --noise 20", "--noise"),
+        ("evaluate rbf --noise nan", "noise"),
+        ("evaluate rbf --model naive-base", "Did you mean 'naive-bayes'"),
+        ("evaluate rbf --set sise=3", "'sise'. Did you mean 'size'"),
+        ("evaluate rbf --set size", "KEY=VALUE"),
+        ("evaluate rbf --set size=big", "size"),
+        ("evaluate rbf --model naive-bayes:size=3", "naive-bayes has no setting 'size'"),
+        ("evaluate sea-suden", "Did you mean 'sea-sudden'"),
+        ("evaluate absent.csv", "no file absent.csv"),
+        ("evaluate a.csv --predictions a.csv", "the source itself"),
+        ("generate rbf", "--out"),
+        ("init rbf --name x --broker nowhere", "HOST:PORT"),
+        ("run absent.toml", "absent.toml cannot be read"),
+        ("run absent.toml --role chef", "--role"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_a_failing_exit(run, line, message):
+    code, out, err = run(line)
+    complaints = [each for each in err.splitlines() if ": target " not in each]
+    assert (code != 0, out, len(complaints)) == (True, "", 1)
+    assert message in complaints[0]

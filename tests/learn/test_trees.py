@@ -1,0 +1,67 @@
+import math
+
+import numpy as np
+import pytest
+
+from tests.learn import naive
+from tests.samples import answers, batch_of, messy, model_for
+
+
+def assert_follows(reference, model, batch):
+    for (numbers, categories, label), (prediction, confidence) in zip(
+        naive.rows_of(batch), answers(model, batch), strict=True
+    ):
+        supports = reference.supports(numbers, categories)
+        assert confidence == pytest.approx(max(supports.values(), default=0), abs=1e-5)
+        assert confidence == pytest.approx(supports.get(prediction, 0), abs=1e-5)
+        if label is not None:
+            reference.learn(numbers, categories, label)
+
+
+def test_naive_bayes_matches_the_obvious_version():
+    batch = messy(rows=500)
+    reference = naive.Tree(2, "naive-bayes", grace_period=math.inf)
+    assert_follows(reference, model_for(batch, "naive-bayes"), batch)
+
+
+@pytest.mark.parametrize("leaves", ["majority", "naive-bayes", "adaptive"])
+def test_the_tree_matches_the_obvious_version(leaves):
+    batch = messy(rows=1200)
+    settings = {"leaves": leaves, "grace_period": 40, "tie_threshold": 0.25}
+    reference = naive.Tree(2, **settings)
+    assert_follows(reference, model_for(batch, "hoeffding-tree", **settings), batch)
+    assert reference.splits >= 8
+
+
+def test_a_tree_of_categories_learns_what_naive_bayes_cannot():
+    random = np.random.default_rng(0)
+    shape, colour = (random.choice(list("abc"), 20_000).tolist() for _ in range(2))
+    batch = batch_of(
+        [],
+        [shape, colour],
+        [
+            (a == "a" and b != "a") or (a == "c" and b == "a")
+            for a, b in zip(shape, colour, strict=True)
+        ],
+    )
+    right = {
+        name: np.mean(
+            np.equal(
+                model_for(batch, name).test_then_train(batch).classes.cells()[-2000:],
+                batch.labels.cells()[-2000:],
+            )
+        )
+        for name in ("hoeffding-tree", "naive-bayes")
+    }
+    assert right["hoeffding-tree"] == 1
+    assert right["naive-bayes"] < 0.9
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1e30])
+def test_the_unit_of_many_features_does_not_matter(scale):
+    random = np.random.default_rng(0)
+    labels = [0, 0, 1, 1, *random.integers(2, size=300).tolist()]
+    numbers = random.normal(size=(len(labels), 200)) + 0.2 * np.array(labels)[:, None]
+    plain, scaled = (batch_of(numbers * factor, [], labels) for factor in (1, scale))
+    found = [answers(model_for(each, "naive-bayes"), each)[10:] for each in (plain, scaled)]
+    np.testing.assert_allclose(*found, atol=1e-6)

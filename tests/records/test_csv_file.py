@@ -1,0 +1,106 @@
+import gzip
+import math
+
+import pytest
+
+from driftvote.errors import DriftvoteError
+from driftvote.records.choices import ColumnChoices, SourceChoice
+from driftvote.records.schema import Schema
+from driftvote.records.sources import Source
+
+CLEAN = "size,town,kind\n1.5,Århus,a\n,Oslo,b\n-3,,a\n"
+ROWS = [(1.5, "Århus", "a"), (None, "Oslo", "b"), (-3, None, "a")]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, columns=None, name="data.csv", **choice):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        source = Source(SourceChoice(str(path), **choice), columns or ColumnChoices())
+        rows = [row for batch in source.batches() for row in zip(*batch.columns(), strict=True)]
+        is_nan = lambda cell: isinstance(cell, float) and math.isnan(cell)  # noqa: E731
+        return source.schema, [tuple(None if is_nan(c) else c for c in row) for row in rows]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.rstrip(),
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", "|"),
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("\n", "\n\n,,\n  \n"),
+        CLEAN.replace("\n", ",\n"),
+        "Sizes of things\n\n" + CLEAN,
+        "Sizes of things,,\n,,\n" + CLEAN,
+        '"size","town","kind"\n"1.5","Århus","a"\n?,Oslo,b\n-3e0,NA,a\n',
+    ],
+)
+def test_a_file_as_people_save_it_reads_like_the_clean_one(read, content):
+    assert read(content) == (Schema(target="kind", numeric=("size",), nominal=("town",)), ROWS)
+
+
+def test_gzip(read):
+    assert read(gzip.compress(CLEAN.encode()), name="data.csv.gz")[1] == ROWS
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("a,b\n", "no rows"),
+        ("a\n1\n2\n", "one column"),
+        ("1.5,2,yes\n3,4,no\n", "line 1 holds values, not column names"),
+        ("a,a,b\n1,2,x\n", "two columns are named 'a'"),
+        ("a,b,c\n1,2,x\n1,2,x\n1,x\n", "line 4: the row does not have the header's 3 cells"),
+        ("a,b\n1,x\n2,x\noops,y\n", "mostly numbers, but also 'oops'.*--nominal a"),
+        ("a,b\n" + "1,x\n" * 400_000 + "oops,y\n", "line 400002: 'oops' in the numeric column 'a'"),
+        ('a,b\n"1,234",x\n"12,500",y\n', "decimals or thousands"),
+        ("a;b\n" + "1,5;x\n" * 2000 + "1.234;y\n", "line 2002: '1.234'"),
+        ("a,b\n" + "".join(f"1,{n}.5\n" for n in range(50)), "'b' looks continuous"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (b"a,b\n" + b"1,x\n" * 400_000 + b"1,\xe5\n", "not UTF-8"),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_a_fault_is_named_with_its_place(read, content, message):
+    with pytest.raises(DriftvoteError, match=message):
+        read(content)
+
+
+def test_a_cut_gzip_file_is_refused(read):
+    whole = gzip.compress(b"a,b\n" + b"".join(b"%d,x\n" % n for n in range(400_000)))
+    with pytest.raises(DriftvoteError, match=r"(?i)truncated"):
+        read(whole[:-5000], name="data.csv.gz")
+
+
+def test_columns_can_be_chosen(read):
+    choices = ColumnChoices(target="Y", id="n", nominal=["zip"], ignore=["note"])
+    schema, rows = read("n,y,zip,x,note\n007,a,0123,2,hello\n", choices)
+    assert schema == Schema(target="y", id="n", numeric=("x",), nominal=("zip",))
+    assert rows == [("007", 2, "0123", "a")]
+
+
+def test_a_mistyped_column_gets_a_suggestion(read):
+    with pytest.raises(DriftvoteError, match=r"no column 'knid'. Did you mean 'kind'\?"):
+        read(CLEAN, ColumnChoices(target="knid"))
+
+
+def test_a_declared_schema_finds_its_columns_in_any_order_or_case(read):
+    schema = Schema(target="kind", numeric=("size",))
+    assert read("KIND,extra,Size\na,b,4\n", schema)[1] == [(4, "a")]
+
+
+def test_noise_works_on_a_files_categories_and_spares_the_labels(read):
+    content = "town,kind\n" + "Oslo,a\nRome,b\nBern,c\n" * 1000
+    _, rows = read(content, noise=0.5, rows=2400)
+    assert [kind for _, kind in rows] == list("abc") * 800
+    moved = [town for town, kind in rows if kind == "a" and town != "Oslo"]
+    assert set(moved) == {"Rome", "Bern"}
+    assert len(moved) / 800 == pytest.approx(0.5 * 2 / 3, abs=0.05)

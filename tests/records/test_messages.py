@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from driftvote.records.messages import JsonRecords
+from driftvote.records.schema import Schema
+from tests.samples import batch_of
+
+RECORDS = JsonRecords(Schema(target="y", numeric=("a b",), nominal=("class",)))
+GOOD = b'{"a b": 1, "class": "x", "y": 0}'
+
+values = st.none() | st.text(min_size=1) | st.integers(2, 10**12)
+
+
+@given(st.lists(st.tuples(st.floats(allow_infinity=False), values, values), min_size=1))
+def test_a_batch_survives_the_round_trip(rows):
+    numbers, categories, labels = map(list, zip(*rows, strict=True))
+    batch, faults = RECORDS.decode(RECORDS.encode(batch_of(numbers, [categories], labels)))
+    assert faults == {}
+    np.testing.assert_equal(batch.columns(), [numbers, categories, labels])
+
+
+def test_fields_may_be_reordered_missing_extra_or_numbers_as_text():
+    batch, faults = RECORDS.decode([b'{"y": true, "more": [{}], "a b": "2.5"}', b'{"class": 3}'])
+    assert faults == {}
+    np.testing.assert_equal(batch.columns(), [[2.5, np.nan], [None, 3], [True, None]])
+
+
+@pytest.mark.parametrize(
+    ("message", "reason"),
+    [
+        (b"not json", "malformed"),
+        (GOOD + GOOD, "trailing"),
+        (b"[1, 2]", "Expected `object`"),
+        (b'{"a b": "tall"}', "a b"),
+        (b'{"a b": 1, "y": {}}', "y"),
+        (b'{"class": "\xff"}', "utf-8"),
+        (b'{"more": ' + b"[" * 100_000, "recursion"),
+        (b'{"other": 1, "y": 0}', "none of the schema's features"),
+        (b"", "no value"),
+        (None, "no value"),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_a_bad_message_is_set_aside_and_its_neighbours_are_read(message, reason):
+    batch, faults = RECORDS.decode([message, GOOD, message, GOOD])
+    assert (len(batch), sorted(faults)) == (2, [0, 2])
+    assert reason in faults[2]
