@@ -73,6 +73,11 @@ class Rig(ExitStack):
         command = [*DRIFTVOTE, "run", str(self.config), *flags]
         return self.enter_context(child_process(command, self._output))
 
+    def wait_until(self, condition, seconds=60):
+        """Gives up at once when a worker has crashed."""
+        wait_until(lambda: "Traceback" in self.log.read_text() or condition(), seconds)
+        assert "Traceback" not in self.log.read_text()
+
     def progress(self, role="model.leveraging-bagging"):
         """The messages that a role has committed, over all partitions."""
         return sum(int(each.metadata or 0) for each in self.committed(role))

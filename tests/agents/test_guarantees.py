@@ -14,7 +14,7 @@ from driftvote.evaluation.windows import Windows
 from driftvote.models.catalogue import configure
 from driftvote.models.model import Model
 from driftvote.records.choices import SourceChoice
-from tests.rig import all_gone, wait_until
+from tests.rig import all_gone
 
 ROWS = 120_000
 GENERATOR = f'[generator]\nsource = "sea-sudden"\nrows = {ROWS}\nnoise = 0.1\nrate = 12000'
@@ -43,13 +43,13 @@ def assert_undisturbed(rig):
 def test_sigkill_of_every_role_loses_and_repeats_nothing(rig):
     rig.configure(SourceChoice("sea-sudden", ROWS, noise=0.1), extra=GENERATOR)
     first = rig.start()
-    wait_until(lambda: rig.progress() > ROWS / 4 and rig.progress("evaluator") > 0)
+    rig.wait_until(lambda: rig.progress() > ROWS / 4 and rig.progress("evaluator") > 0)
     family = psutil.Process(first.pid).children(recursive=True)
     first.kill()
-    wait_until(lambda: all_gone(family))
+    rig.wait_until(lambda: all_gone(family))
     assert rig.end_offset(rig.topics.records) < ROWS
     rig.start()
-    wait_until(lambda: rig.progress("evaluator") >= ROWS)
+    rig.wait_until(lambda: rig.progress("evaluator") >= ROWS)
     assert_undisturbed(rig)
     resumed = [line for line in rig.log.read_text().splitlines() if ".records[0] from" in line]
     assert not resumed[-1].endswith("offset 0."), "it should have resumed from a snapshot"
@@ -59,22 +59,22 @@ def test_workers_joining_freezing_and_leaving_change_nothing(rig):
     rig.configure(
         SourceChoice("sea-sudden", ROWS, noise=0.1),
         partitions=2,
-        extra=GENERATOR.replace("12000", "5000"),
+        extra=GENERATOR.replace("rate = 12000", "rate = 5000"),
     )
     first = rig.start("model")
     rig.start("evaluator")
     rig.start("generator")
-    wait_until(lambda: rig.progress() > 0)
+    rig.wait_until(lambda: rig.progress() > 0)
     second = rig.start("model")
-    wait_until(lambda: rig.log.read_text().count(".records[") >= 4)
+    rig.wait_until(lambda: rig.log.read_text().count(".records[") >= 4)
     first.send_signal(signal.SIGSTOP)
     rig.callback(first.send_signal, signal.SIGCONT)
-    wait_until(lambda: rig.log.read_text().count(".records[") >= 6)  # the second has taken over
+    rig.wait_until(lambda: rig.log.read_text().count(".records[") >= 6)  # the second has taken over
     first.send_signal(signal.SIGCONT)
-    wait_until(lambda: rig.log.read_text().count(".records[") >= 8)
+    rig.wait_until(lambda: rig.log.read_text().count(".records[") >= 8)
     second.terminate()
     assert second.wait(20) == 0
-    wait_until(lambda: rig.progress("evaluator") >= ROWS)
+    rig.wait_until(lambda: rig.progress("evaluator") >= ROWS)
     assert_undisturbed(rig)
 
 
@@ -92,7 +92,7 @@ def test_bad_aborted_and_compressed_input(rig):
             end(30)
     rig.start("model")
     # With nothing left to read, the commit reaches past the last marker, so no lag shows.
-    wait_until(lambda: rig.committed("model.leveraging-bagging")[0].offset == 24)
+    rig.wait_until(lambda: rig.committed("model.leveraging-bagging")[0].offset == 24)
     assert [each["offset"] for each in rig.read(rig.topics.predictions)] == [0, 6, 12, 18]
     letters = rig.read(rig.topics.dead_letters)
     assert [(each["offset"], each["text"]) for each in letters] == [
@@ -104,7 +104,7 @@ def test_a_worker_stops_when_the_log_no_longer_reaches_its_snapshot(rig):
     rig.configure(SourceChoice("sea-sudden", 100))
     rig.publish()
     worker = rig.start("model")
-    wait_until(lambda: rig.progress() == 100)
+    rig.wait_until(lambda: rig.progress() == 100)
     worker.terminate()
     worker.wait(20)
     rig.publish()

@@ -35,7 +35,7 @@ def test_fields_may_be_reordered_missing_extra_or_numbers_as_text():
         (b"[1, 2]", "Expected `object`"),
         (b'{"a b": "tall"}', "a b"),
         (b'{"a b": 1, "y": {}}', "y"),
-        (b'{"class": "\xff"}', "utf-8"),
+        (b'{"class": "\xff"}', "UTF-8"),
         (b'{"more": ' + b"[" * 100_000, "recursion"),
         (b'{"other": 1, "y": 0}', "none of the schema's features"),
         (b"", "no value"),

@@ -55,7 +55,10 @@ class _Key(NamedTuple):
 
 class SnapshotTable:
     def __init__(self, app: BatchedApp, changelog: str) -> None:
-        topic = app.topic(changelog, key_type=bytes, value_type=bytes, acks=False, allow_empty=True)
+        # Recovery decodes by the topic's serializers, which do not follow from the table's types.
+        topic = app.topic(
+            changelog, key_serializer="raw", value_serializer="raw", acks=False, allow_empty=True
+        )
         self._table: Any = app.Table(
             "snapshots",
             key_type=bytes,
