@@ -18,7 +18,7 @@ _NEGLIGIBLE_LOG = -37.0  # exp of this vanishes beside 1.0
 class Leaf:
     first_tally: int
     weight: float  # with what it inherited from its parent
-    weight_at_last_check: float
+    weight_since_check: float
     bayes_lead: float  # weight that naive Bayes got right, less that which the majority did
     majority: int
     majority_weight: float
@@ -54,7 +54,7 @@ class Leaves(NamedTuple):
 
     def start(self, leaf: Leaf) -> None:
         leaf.first_tally = leaf.majority = NONE
-        leaf.weight = leaf.weight_at_last_check = leaf.bayes_lead = leaf.majority_weight = 0.0
+        leaf.weight = leaf.weight_since_check = leaf.bayes_lead = leaf.majority_weight = 0.0
         leaf.resting = False
 
     def find(self, leaf: Leaf, label: int) -> int:

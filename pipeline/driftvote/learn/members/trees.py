@@ -129,7 +129,8 @@ class Trees(NamedTuple):
                 return
             index = self.leaves.add_class(leaf, label, usage)
         self.leaves.learn(leaf, self.leaves.tallies[index], record, weight, usage)
-        if leaf.weight - leaf.weight_at_last_check >= self.rules.grace_period:
+        leaf.weight_since_check += weight
+        if leaf.weight_since_check >= self.rules.grace_period:
             self.check_leaf(tree, visit.node, record)
 
     def reset(self, tree: int) -> None:
@@ -154,7 +155,7 @@ class Trees(NamedTuple):
     def check_leaf(self, tree: int, index: int, record: Record) -> None:
         """Split if the Hoeffding bound shows that the best feature is the best, or a tie."""
         leaf = self.leaf_of[index]
-        leaf.weight_at_last_check = leaf.weight
+        leaf.weight_since_check = 0.0
         promise = leaf.weight - leaf.majority_weight
         if leaf.resting:
             leaf.resting = promise < self.trees[tree].least_promise
@@ -188,7 +189,6 @@ class Trees(NamedTuple):
         if weight > 1e-6:
             index = self.leaves.add_class(leaf, label, usage)
             self.leaves.count_class(leaf, self.leaves.tallies[index], weight)
-            leaf.weight_at_last_check = leaf.weight
 
     def structure_bytes(self, tree: int) -> int:
         return self.usage[tree].nodes * NODE_BYTES + self.usage[tree].tallies * TALLY_BYTES
