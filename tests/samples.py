@@ -27,7 +27,7 @@ def model_for(batch, name, **settings):
 
 
 def messy(rows=4000, seed=0):
-    """Drifts half way. It has gaps, rows with no label, and a class and categories that come late."""
+    """Drifts half way. It has gaps, unlabelled rows, and a class and categories that come late."""
     random = np.random.default_rng(seed)
     numbers = random.normal(size=(rows, 3))
     time = np.arange(rows) / rows
