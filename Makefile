@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test benchmark-peers pins
+.PHONY: install demo test reference benchmark-peers pins
 
 install: .venv/installed
 
@@ -25,11 +25,17 @@ test: install
 	$(BIN)/pytest
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/learn tests/models
 
+.venv-reference/installed: reference/install reference/pins.txt pyproject.toml | install
+	reference/install .venv-reference
+	touch $@
+
+reference: .venv-reference/installed
+	.venv-reference/bin/pytest reference --disable-warnings
+
 # MOA's jar is in the capymoa wheel. Nothing else of it is used, so its dependencies stay out.
 benchmark-peers: install
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint pins.txt --group benchmarks
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps capymoa==0.15.1
 
 pins: | $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		--upgrade pyproject.toml --group dev --group benchmarks --output-file pins.txt
+		--upgrade pyproject.toml --group dev --output-file pins.txt

@@ -8,7 +8,7 @@ import moa.streams.ArffFileStream;
 
 /**
  * Test-then-train over rows held in memory. Arguments: an ARFF file, a learner with its options,
- * and how many runs to make. Prints the accuracy and the seconds of each run, one run a line.
+ * and for how many seconds to repeat the run. Prints each run's accuracy and seconds on a line.
  */
 public class MoaLoop {
     public static void main(String[] args) throws Exception {
@@ -17,7 +17,7 @@ public class MoaLoop {
         while (stream.hasMoreInstances()) {
             rows.add(stream.nextInstance().getData());
         }
-        for (int run = 0; run < Integer.parseInt(args[2]); run++) {
+        for (double spent = 0; spent < Double.parseDouble(args[2]); ) {
             Classifier learner =
                     (Classifier) ClassOption.cliStringToObject(args[1], Classifier.class, null);
             learner.setModelContext(stream.getHeader());
@@ -31,6 +31,7 @@ public class MoaLoop {
                 learner.trainOnInstance(row);
             }
             double seconds = (System.nanoTime() - start) / 1e9;
+            spent += seconds;
             System.out.println((double) right / rows.size() + " " + seconds);
         }
     }

@@ -1,35 +1,37 @@
 """One test-then-train run over rows held in memory, by driftvote, MOA or River."""
 
+import math
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
 from importlib import metadata
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
-from river import ensemble, naive_bayes, tree
 
+from benchmarks.peers import MOA_LEARNERS, river_model
 from driftvote.models.catalogue import configure
 from driftvote.models.model import Model
 from driftvote.records.batch import Batch
+from driftvote.records.choices import ColumnChoices, SourceChoice
 from driftvote.records.schema import Schema
+from driftvote.records.sources import Source
 
-MOA_RUNS = 4  # in one JVM, so that the later ones run fully compiled
+MOA_SECONDS = 3  # of repeats in one JVM, so that the later ones run fully compiled
 OWN_RUNS = 3
-
-MOA_LEARNERS = {
-    "naive-bayes": "bayes.NaiveBayes",
-    "hoeffding-tree": "trees.HoeffdingTree",
-    "online-bagging": "meta.OzaBagAdwin -s 10",
-    "leveraging-bagging": "meta.LeveragingBag -s 10",
-}
 
 
 class Rows(NamedTuple):
+    name: str
     schema: Schema
     batches: list[Batch]
+
+    @classmethod
+    def read(cls, source: str, rows: int) -> "Rows":
+        opened = Source(SourceChoice(source, rows), ColumnChoices())
+        return cls(Path(source).name.partition(".")[0], opened.schema, list(opened.batches()))
 
     def records(self) -> list[tuple[Any, ...]]:
         return [row for batch in self.batches for row in zip(*batch.columns(), strict=True)]
@@ -38,6 +40,7 @@ class Rows(NamedTuple):
 class Result(NamedTuple):
     accuracy: float
     microseconds: float  # a record, in the fastest run
+    members: float = 1.0  # on average
 
 
 def run_driftvote(name: str, rows: Rows) -> Result:
@@ -52,7 +55,10 @@ def run_driftvote(name: str, rows: Rows) -> Result:
         predicted = np.array([cell for part in answers for cell in part.cells()], object)
         labels = np.array([cell for part in rows.batches for cell in part.labels.cells()], object)
         accuracies.append(np.mean(predicted == labels))
-    return Result(float(np.mean(accuracies)), 1e6 * min(seconds) / model.records)
+    watched = Model(configure(name, {"seed": 1 + int(np.argmin(seconds))}), rows.schema)
+    parts = (watched.test_then_train(batch, vitals=True).vitals for batch in rows.batches)
+    sizes = [vitals.size for part in parts for vitals in part] or [watched.vitals().size]
+    return Result(fmean(accuracies), 1e6 * min(seconds) / model.records, fmean(sizes))
 
 
 def run_moa(name: str, rows: Rows) -> Result | None:
@@ -64,39 +70,32 @@ def run_moa(name: str, rows: Rows) -> Result | None:
         arff = Path(folder, "rows.arff")
         count = _write_arff(rows, arff)
         java = ["java", "-XX:+UseSerialGC", "-cp", str(jar), str(loop)]
-        printed = subprocess.check_output([*java, str(arff), MOA_LEARNERS[name], str(MOA_RUNS)])
+        printed = subprocess.check_output([*java, str(arff), MOA_LEARNERS[name], str(MOA_SECONDS)])
     runs = np.array([line.split() for line in printed.splitlines()], float)
     return Result(runs[0, 0], 1e6 * runs[:, 1].min() / count)
 
 
-def river_model(name: str, schema: Schema) -> Any:
-    """At the same settings as ours. None if River has no such model for these features."""
-    nominal = list(schema.nominal)
+def run_river(name: str, rows: Rows, to_beat: float) -> Result | None:
+    """It stops once its time is past `to_beat` microseconds a record of the whole set.
 
-    def hoeffding() -> Any:
-        return tree.HoeffdingTreeClassifier(nominal_attributes=nominal)
-
-    makers: dict[str, Callable[[], Any]] = {
-        "naive-bayes": lambda: None if nominal else naive_bayes.GaussianNB(),
-        "hoeffding-tree": hoeffding,
-        "online-bagging": lambda: ensemble.ADWINBaggingClassifier(hoeffding(), 10, seed=1),
-        "leveraging-bagging": lambda: ensemble.LeveragingBaggingClassifier(hoeffding(), 10, seed=1),
-    }
-    return makers[name]() if name in makers else None
-
-
-def run_river(name: str, rows: Rows) -> Result | None:
+    The figure is then a lower bound, and there is no accuracy.
+    """
     model = river_model(name, rows.schema)
-    if model is None:
-        return None
+    return None if model is None else run_one_by_one(model, rows, to_beat)
+
+
+def run_one_by_one(model: Any, rows: Rows, to_beat: float = math.inf) -> Result:
     features = rows.schema.features
     records = [(dict(zip(features, row[:-1], strict=True)), row[-1]) for row in rows.records()]
-    right = 0
-    started = time.perf_counter()
-    for x, y in records:
-        right += model.predict_one(x) == y
-        model.learn_one(x, y)
-    return Result(right / len(records), 1e6 * (time.perf_counter() - started) / len(records))
+    right, started = 0.0, time.perf_counter()
+    for first in range(0, len(records), 100):
+        for x, y in records[first : first + 100]:
+            right += model.predict_one(x) == y
+            model.learn_one(x, y)
+        microseconds = 1e6 * (time.perf_counter() - started) / len(records)
+        if microseconds > to_beat:
+            return Result(math.nan, microseconds)
+    return Result(right / len(records), microseconds)
 
 
 def _write_arff(rows: Rows, path: Path) -> int:

@@ -1,14 +1,14 @@
-"""Times models beside MOA and River in one run, and prints a Markdown table."""
+"""Times models beside MOA and River in one run, and prints Markdown tables."""
 
+import math
 import os
-from pathlib import Path
+from collections import defaultdict
+from statistics import fmean, geometric_mean
 
 import cyclopts
 
-from benchmarks.contestants import Rows, run_driftvote, run_moa, run_river
+from benchmarks.contestants import Result, Rows, run_driftvote, run_moa, run_river
 from driftvote.models.catalogue import MODELS
-from driftvote.records.choices import ColumnChoices, SourceChoice
-from driftvote.records.sources import Source
 
 
 def main(sources: list[str], /, *, model: list[str] | None = None, rows: int = 100_000) -> None:
@@ -25,23 +25,53 @@ def main(sources: list[str], /, *, model: list[str] | None = None, rows: int = 1
     """
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    print("| data | model | µs a record | MOA | River | speed-up | accuracy | MOA | River |")
-    print("| --- | --- |" + " ---: |" * 7)
-    for name in sources:
-        source = Source(SourceChoice(name, rows), ColumnChoices())
-        data = Rows(source.schema, list(source.batches()))
-        for each in model or MODELS:
-            ours = run_driftvote(each, data)
-            peers = run_moa(each, data), run_river(each, data)
-            fastest = min((peer.microseconds for peer in peers if peer), default=None)
-            cells = [
-                Path(name).name.partition(".")[0],
-                each,
-                *(f"{run.microseconds:.2f}" if run else "-" for run in (ours, *peers)),
-                f"{fastest / ours.microseconds:.1f}" if fastest else "-",
-                *(f"{run.accuracy:.4f}" if run else "-" for run in (ours, *peers)),
-            ]
-            print("|", " | ".join(cells), "|", flush=True)
+    speed_ups, leads, member_costs = defaultdict(list), defaultdict(list), defaultdict(list)
+    _header("data", "model", "µs a record", "MOA", "River", "speed-up", "accuracy", "MOA")
+    for source in sources:
+        data = Rows.read(source, rows)
+        for name in model or MODELS:
+            ours, moa = run_driftvote(name, data), run_moa(name, data)
+            member_costs[name].append(ours.microseconds / ours.members)
+            cells = ["-"] * 3 + [f"{ours.accuracy:.4f}", "-"]
+            if moa:
+                river = run_river(name, data, to_beat=moa.microseconds)
+                speed_up = (
+                    min(peer.microseconds for peer in (moa, river) if peer) / ours.microseconds
+                )
+                speed_ups[name].append(speed_up)
+                leads[name].append(100 * (ours.accuracy - moa.accuracy))
+                cells = [
+                    _time(moa),
+                    _time(river),
+                    f"{speed_up:.1f}",
+                    cells[3],
+                    f"{moa.accuracy:.4f}",
+                ]
+            _row(data.name, name, _time(ours), *cells)
+    print()
+    _header("model", "µs a member", "speed-up", "least", "points over MOA", "least")
+    for name, costs in member_costs.items():
+        times, points = speed_ups[name], leads[name]
+        cells = ["-"] * 4
+        if times:
+            cells = [f"{geometric_mean(times):.1f}", f"{min(times):.1f}"]
+            cells += [f"{fmean(points):+.2f}", f"{min(points):+.2f}"]
+        _row(name, f"{geometric_mean(costs):.2f}", *cells)
+
+
+def _time(result: Result | None) -> str:
+    if result is None:
+        return "-"
+    return "slower" if math.isnan(result.accuracy) else f"{result.microseconds:.2f}"
+
+
+def _header(*names: str) -> None:
+    _row(*names)
+    _row(*["---"] * len(names))
+
+
+def _row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from pathlib import Path
 import cyclopts
 from confluent_kafka import OFFSET_BEGINNING, Producer, TopicPartition
 
-from benchmarks.contestants import river_model
+from benchmarks.peers import river_model
 from driftvote.agents.topology import model_role
 from driftvote.config.pipeline import Pipeline
 from driftvote.config.template import new_pipeline, render

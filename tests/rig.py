@@ -11,7 +11,7 @@ from confluent_kafka import Producer, TopicPartition
 
 from driftvote.agents.topology import prepare_topics
 from driftvote.config.template import new_pipeline, render
-from driftvote.models.catalogue import parse_models
+from driftvote.models.specs import parse_models
 from driftvote.processes import child_process
 from driftvote.records.choices import ColumnChoices, SourceChoice
 from driftvote.records.sources import Source

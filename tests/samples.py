@@ -4,6 +4,7 @@ import numpy as np
 
 from driftvote.models.catalogue import configure
 from driftvote.models.model import Model
+from driftvote.models.model_file import dump_model, load_model
 from driftvote.records.batch import Batch, Coded
 from driftvote.records.schema import Schema
 
@@ -24,6 +25,10 @@ def schema_of(batch):
 
 def model_for(batch, name, **settings):
     return Model(configure(name, settings), schema_of(batch))
+
+
+def reloaded(model):
+    return load_model(dump_model(model), configure)
 
 
 def messy(rows=4000, seed=0):
@@ -52,7 +57,9 @@ def answers(model, batch, cuts=()):
     for start, end in zip([0, *cuts], [*cuts, len(batch)], strict=True):
         part = batch[start:end]
         recoded = [Coded.of(column.cells()) for column in (*part.categories, part.labels)]
-        classes, confidences = model.test_then_train(Batch(part.numbers, recoded[:-1], recoded[-1]))
+        classes, confidences, *_ = model.test_then_train(
+            Batch(part.numbers, recoded[:-1], recoded[-1])
+        )
         found += zip(classes.cells(), confidences.tolist(), strict=True)
     return found
 

@@ -29,6 +29,12 @@ def gradual(rows: int, concepts: int, width: int) -> list[Change]:
     return [Change(rows * part // concepts, part, width) for part in range(1, concepts)]
 
 
+def mixed(rows: int, width: int) -> list[Change]:
+    """Four concepts: a gradual change, a sudden one, and another gradual one."""
+    first, middle, last = gradual(rows, 4, width)
+    return [first, middle._replace(width=0), last]
+
+
 def recurring(rows: int, concepts: int, parts: int) -> list[Change]:
     """Sudden changes that go round the concepts."""
     return [Change(change.row, change.concept % concepts) for change in sudden(rows, parts)]

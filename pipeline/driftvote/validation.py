@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from dataclasses import fields
+from functools import cache
+from typing import Any, TypeVar, get_type_hints
 
 import msgspec
+import numpy as np
 from msgspec import inspect
 
 from driftvote.errors import DriftvoteError, suggest
@@ -14,7 +17,7 @@ T = TypeVar("T")
 
 def convert(settings: Mapping[str, Any], kind: type[T], place: str) -> T:
     """Numbers may be given as text."""
-    _check_names(settings, inspect.type_info(kind), place)
+    check_names(settings, kind, place)
     try:
         return msgspec.convert(settings, kind, strict=False)
     except msgspec.ValidationError as error:
@@ -23,6 +26,28 @@ def convert(settings: Mapping[str, Any], kind: type[T], place: str) -> T:
         raise DriftvoteError(f"{where}: {problem.replace('`', '')}.") from None
     except DriftvoteError as error:
         raise DriftvoteError(f"{place}: {error}") from None
+
+
+def check_names(settings: Mapping[str, Any], kind: type, place: str) -> None:
+    _check_names(settings, _type_info(kind), place)
+
+
+def check_fields(settings: Any, place: str) -> None:
+    """Check a frozen dataclass against its annotations, and give each field its exact type."""
+    given = {field.name: getattr(settings, field.name) for field in fields(settings)}
+    plain = {key: v.item() if isinstance(v, np.generic) else v for key, v in given.items()}
+    checked = convert(plain, _twin(settings.__class__), place)
+    vars(settings).update(msgspec.structs.asdict(checked))
+
+
+@cache
+def _twin(kind: Any) -> type[msgspec.Struct]:
+    """A struct with a dataclass's fields. Converting to the class itself would call this again."""
+    hints = get_type_hints(kind, include_extras=True)
+    return msgspec.defstruct("Twin", [(field.name, hints[field.name]) for field in fields(kind)])
+
+
+_type_info = cache(inspect.type_info)
 
 
 def _check_names(value: Any, kind: inspect.Type, place: str) -> None:

@@ -10,12 +10,14 @@ from types import SimpleNamespace
 import pytest
 
 from driftvote.agents.evaluator import EvaluatorProcessor
-from driftvote.agents.metrics_reader import MetricsReader
 from driftvote.agents.model import ModelProcessor
 from driftvote.config.template import new_pipeline
 from driftvote.errors import DriftvoteError
-from driftvote.evaluation.evaluate import Evaluation, summarise
+from driftvote.evaluation.evaluate import Evaluation
+from driftvote.evaluation.metrics_reader import MetricsReader
+from driftvote.evaluation.summary import summarise
 from driftvote.models.catalogue import configure
+from driftvote.models.model import Model
 from driftvote.records.messages import JsonRecords
 from driftvote.records.schema import Schema
 from tests.samples import answers, messy, model_for, schema_of
@@ -125,9 +127,9 @@ def test_the_metrics_topic_adds_up_to_what_evaluate_reports():
         reader.add(value)
     totals, settings = reader.by_model[NAME], pipeline.classifiers[NAME]
     found = summarise(settings, totals.counts(), list(totals.vitals.values()))
-    evaluation = Evaluation(settings, pipeline.schema)
+    evaluation = Evaluation(settings, Model(settings, pipeline.schema), NAME, None)
     evaluation.feed(BATCH)
-    expected = evaluation.summary()
+    expected = evaluation.finish()
     found.model_seconds = expected.model_seconds
     assert found == expected
 

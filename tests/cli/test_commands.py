@@ -1,10 +1,15 @@
 import csv
 import json
+import sys
+from statistics import fmean, stdev
 
+import numpy as np
 import pytest
 
+from driftgen import STREAMS
 from driftvote.cli import main
 from driftvote.config.pipeline import load_pipeline
+from driftvote.models.catalogue import MODELS
 
 
 @pytest.fixture
@@ -57,6 +62,54 @@ def test_the_table_shows_the_baselines(run):
     assert all(word in out for word in ("leveraging-bagging", "majority class", "repeat last"))
 
 
+def test_the_lists_name_every_model_setting_and_stream(run):
+    models, streams = run("evaluate --list")[1], run("generate --list")[1]
+    assert all(f"\n{name} " in f"\n{models}" for name in (*MODELS, "beta", "detector"))
+    assert all(f"\n{name} " in f"\n{streams}" for name in STREAMS)
+    assert "changes at 25%, 50%, 75%" in streams
+
+
+def test_seeds_give_the_mean_and_the_spread(run):
+    line = "evaluate rbf --rows 2000 --model online-bagging"
+    each = [objects(run, f"{line} --seed {seed}")[0]["accuracy"] for seed in (4, 5, 6)]
+    [found] = objects(run, f"{line} --seed 4 --seeds 3")
+    assert (found["accuracy"], found["spread"]["accuracy"]) == (fmean(each), stdev(each))
+    assert "±" in run(f"{line} --seeds 2")[1]
+
+
+def test_the_metrics_file_shows_size_diversity_and_importance_over_time(run, tmp_path):
+    objects(run, "evaluate agrawal-abrupt --rows 40500 --model ddcw --metrics m.jsonl")
+    metrics = list(map(json.loads, (tmp_path / "m.jsonl").read_text().splitlines()))
+    vitals = [each["vitals"] for each in metrics if each["kind"] == "model"]
+    assert sum(each["counts"]["rows"] for each in metrics if "counts" in each) == 40_500
+    assert len({each["size"] for each in vitals}) > 1
+    assert all(5 <= each["size"] <= 20 and 0 <= each["diversity"] <= 2 for each in vitals)
+    assert vitals[8]["importance"]["age"] > 0.9  # the first function reads nothing else
+    assert vitals[19]["importance"]["salary"] > 0.1
+
+
+def test_outside_learners_run_beside_ours(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.path", [*sys.path])
+    (tmp_path / "mine.py").write_text(
+        "from sklearn.linear_model import Perceptron\ndef make(seed): return Perceptron()"
+    )
+    outside = ["river.tree:HoeffdingTreeClassifier:grace_period=50", "mine:make"]
+    models = " --model ".join(["naive-bayes", "sklearn.naive_bayes:GaussianNB", *outside])
+    ours, same, river, mine = objects(run, f"evaluate waveform --rows 600 --model {models}")
+    assert same["accuracy"] == pytest.approx(ours["accuracy"], abs=0.03)
+    assert river["settings"]["arguments"] == {"grace_period": 50}
+    assert min(river["accuracy"], mine["accuracy"]) > 0.6
+
+
+def test_label_noise_and_imbalance_reach_the_stream(run, tmp_path):
+    assert (
+        run("generate sea-sudden --rows 8000 --label-noise 0 --imbalance 0.05 --out a.csv")[0] == 0
+    )
+    x1, x2, _, labels = np.loadtxt(tmp_path / "a.csv", delimiter=",", skiprows=1)[:2000].T
+    assert np.array_equal(labels, x1 + x2 > 8)
+    assert 0.03 < labels.mean() < 0.07
+
+
 def test_init_writes_a_config_and_will_not_replace_one_unasked(run, tmp_path):
     line = "init led-fast --name digits --model naive-bayes --partitions 3"
     assert run(line)[0] == 0
@@ -83,6 +136,12 @@ def test_init_writes_a_config_and_will_not_replace_one_unasked(run, tmp_path):
         ("evaluate sea-suden", "Did you mean 'sea-sudden'"),
         ("evaluate absent.csv", "no file absent.csv"),
         ("evaluate a.csv --predictions a.csv", "the source itself"),
+        ("evaluate", "SOURCE"),
+        ("evaluate rbf --imbalance 1", "imbalance"),
+        ("evaluate rbf --seeds 2 --predictions a.csv", "--seeds"),
+        ("evaluate rbf --model absent:thing", "No module named 'absent'"),
+        ("evaluate rbf --model sklearn.svm:SVC", "SVC cannot learn online"),
+        ("init rbf --name x --model river.tree:HoeffdingTreeClassifier", "only in"),
         ("generate rbf", "--out"),
         ("init rbf --name x --broker nowhere", "HOST:PORT"),
         ("run absent.toml", "absent.toml cannot be read"),

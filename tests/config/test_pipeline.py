@@ -3,7 +3,7 @@ import pytest
 from driftvote.config.pipeline import load_pipeline
 from driftvote.config.template import new_pipeline, render
 from driftvote.errors import DriftvoteError
-from driftvote.models.catalogue import parse_models
+from driftvote.models.specs import parse_models
 from driftvote.records.schema import Schema
 
 CONFIG = """

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from driftgen import STREAMS, Stream, drift, named_stream
+from driftgen.concepts.agrawal import Agrawal
 from driftgen.concepts.hyperplane import Hyperplane
 from driftgen.concepts.led import Led
 from driftgen.concepts.rbf import Rbf
@@ -72,6 +75,29 @@ def test_a_hyperplane_turns_and_keeps_its_classes_even(classes):
         for rows in (slice(300), slice(-300, None))
     ]
     assert np.corrcoef(*fits)[0, 1] < 0.9
+
+
+@pytest.mark.parametrize("name", STREAMS)
+def test_imbalance_sets_the_share_of_the_last_class_all_along(name):
+    stream = replace(named_stream(name, 40_000, seed=1), imbalance=0.02)
+    is_last = drawn(stream)[1] == stream.layout.classes - 1
+    np.testing.assert_allclose(is_last.reshape(4, -1).mean(axis=1), 0.02, atol=0.006)
+
+
+def test_a_random_tree_recurs_and_a_waveform_moves_its_points():
+    stream = named_stream("random-tree-recurring", 5000, seed=1)
+    assert [change.concept for change in stream.changes] == [1, 2, 0, 1]
+    features, _ = drawn(named_stream("waveform-drift", 40_000, seed=1))
+    first, last = features[:5000].mean(axis=0), features[-5000:].mean(axis=0)
+    np.testing.assert_allclose(last[21:], first[:19], atol=0.15)
+    assert np.abs(first[21:]).max() < 0.06
+
+
+def test_agrawals_fifth_function_reads_the_loan():
+    features, labels = drawn(Stream(20_000, 1, [Agrawal(5, perturbation=0)]))
+    salary, age, loan = features[:, [0, 2, 8]].T
+    old_and_rich = (age >= 60) & (salary > 75_000)
+    np.testing.assert_equal(labels[old_and_rich] == 0, np.abs(loan[old_and_rich] - 2e5) <= 1e5)
 
 
 def test_a_stream_without_noise_follows_its_concept_exactly():

@@ -183,6 +183,43 @@ class Adwin:
         return False
 
 
+def ddm_alarm(errors, warning):
+    """The first row at which DDM alarms, or None."""
+    counts = np.arange(1, len(errors) + 1)
+    rates = np.cumsum(errors) / counts
+    deviations = np.sqrt(rates * (1 - rates) / counts)
+    for row in range(29, len(errors)):
+        best = 29 + np.argmin((rates + deviations)[29 : row + 1])
+        if rates[row] + deviations[row] > rates[best] + (2 if warning else 3) * deviations[best]:
+            return row
+    return None
+
+
+def eddm_alarm(errors, warning):
+    rows = np.flatnonzero(errors)
+    distances, reaches = np.diff(rows, prepend=-1), []
+    for count in range(30, len(rows) + 1):
+        reaches.append(distances[:count].mean() + 2 * distances[:count].std())
+        if reaches[-1] / max(reaches) < (0.95 if warning else 0.9):
+            return rows[count - 1]
+    return None
+
+
+def restarting_alarms(first_alarm, errors, warning):
+    found, start = [], 0
+    while (row := first_alarm(errors[start:], warning)) is not None:
+        found.append(start + row)
+        start += row + 1
+    return found
+
+
+def q_statistic(first, second):
+    """From whether each of two members was right, record by record."""
+    (neither, only_second), (only_first, both) = np.histogram2d(first, second, 2, [[0, 1]] * 2)[0]
+    alike, unlike = both * neither, only_first * only_second
+    return (alike - unlike) / (alike + unlike) if alike + unlike else 0.0
+
+
 def vote(supports, weights, rule, threshold):
     """The shares of the classes, given one row of supports a member."""
     supports, weights = np.array(supports), np.array(weights, float)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from driftvote.learn.approximations import normal_cdf, x_log_x
-from driftvote.learn.random import new_random
+from driftvote.learn.random import new_poisson, new_random
 
 
 @numba.njit
@@ -14,8 +14,8 @@ def each(function, values):
 
 
 @numba.njit
-def poisson_draws(random, count):
-    return np.array([random.poisson() for _ in range(count)])
+def poisson_draws(table, random, mean, count):
+    return np.array([[table.draw(), random.poisson(mean)] for _ in range(count)]).T
 
 
 def test_the_normal_cdf_is_as_close_as_it_says():
@@ -32,6 +32,6 @@ def test_x_log_x_is_as_close_as_it_says():
 
 @pytest.mark.parametrize("mean", [0.3, 1.0, 6.0, 100.0])
 def test_poisson_draws_have_the_right_mean_and_variance(mean):
-    draws = poisson_draws(new_random(1, mean), 400_000)
-    assert (draws.mean(), draws.var()) == pytest.approx((mean, mean), rel=0.015)
-    assert abs(np.corrcoef(draws[1:], draws[:-1])[0, 1]) < 0.01
+    for draws in poisson_draws(new_poisson(1, mean), new_random(1, "test"), mean, 400_000):
+        assert (draws.mean(), draws.var()) == pytest.approx((mean, mean), rel=0.015)
+        assert abs(np.corrcoef(draws[1:], draws[:-1])[0, 1]) < 0.01

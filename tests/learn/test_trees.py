@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.learn import naive
-from tests.samples import answers, batch_of, messy, model_for
+from tests.samples import accuracy, answers, batch_of, messy, model_for
 
 
 def assert_follows(reference, model, batch):
@@ -65,3 +65,18 @@ def test_the_unit_of_many_features_does_not_matter(scale):
     plain, scaled = (batch_of(numbers * factor, [], labels) for factor in (1, scale))
     found = [answers(model_for(each, "naive-bayes"), each)[10:] for each in (plain, scaled)]
     np.testing.assert_allclose(*found, atol=1e-6)
+
+
+def test_an_adaptive_tree_regrows_only_the_subtree_that_drifted():
+    numbers = np.random.default_rng(0).random((60_000, 3))
+    left = numbers[:, 0] < 0.5
+    late = np.arange(len(left)) >= 50_000
+    labels = np.where(left, np.where(late, numbers[:, 2], numbers[:, 1]) > 0.5, 2)
+    batch = batch_of(numbers, [], labels.tolist())
+    plain, adaptive = (model_for(batch, name) for name in ("hoeffding-tree", "adaptive-tree"))
+    for model in (plain, adaptive):
+        model.test_then_train(batch[:50_000])
+    assert adaptive.importance()["x1"] > 0.2
+    assert accuracy(adaptive, batch[50_000:53_000]) > accuracy(plain, batch[50_000:53_000]) + 0.01
+    assert accuracy(adaptive, batch[53_000:]) > 0.97
+    assert adaptive.importance().get("x1", 0) < 0.01

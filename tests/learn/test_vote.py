@@ -1,16 +1,15 @@
-import numba
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from driftvote.learn.voting.standalone import cast_vote
 from tests.learn import naive
 from tests.samples import answers, batch_of, messy, model_for
 
 
-@numba.njit
 def decide(learner):
-    return learner.vote.decide(learner.members, learner.record)
+    return cast_vote(learner.vote, learner.members.ballots(), learner.record, -1, np.zeros(0))[0]
 
 
 def panel_of(supports, weights, rule):

@@ -1,13 +1,17 @@
 """Checks that find every model in the catalogue."""
 
+from dataclasses import fields
+from functools import cache
+from typing import Literal, get_args, get_origin, get_type_hints
+
 import numpy as np
 import pytest
 
+import driftvote
 from driftvote.errors import DriftvoteError
 from driftvote.learn.state import named_arrays
 from driftvote.models.catalogue import MODELS
-from driftvote.models.model_file import dump_model, load_model
-from tests.samples import accuracy, answers, batch_of, messy, model_for
+from tests.samples import accuracy, answers, batch_of, messy, model_for, reloaded, schema_of
 
 pytestmark = pytest.mark.parametrize("name", MODELS)
 
@@ -16,7 +20,7 @@ MESSY = messy()
 
 def remembered(model):
     """Without spare room, whose size may differ."""
-    return {name: a.tobytes() for name, a in named_arrays(load_model(dump_model(model)).learner)}
+    return {name: a.tobytes() for name, a in named_arrays(reloaded(model).learner)}
 
 
 def test_the_batch_size_does_not_matter(name):
@@ -29,7 +33,7 @@ def test_the_batch_size_does_not_matter(name):
 def test_saving_and_loading_equals_never_stopping(name):
     model, found = model_for(MESSY, name), []
     for start, end in [(0, 0), (0, 1), (1, 1357), (1357, 2400), (2400, len(MESSY))]:
-        model = load_model(dump_model(model))
+        model = reloaded(model)
         found += answers(model, MESSY[start:end])
     assert found == answers(model_for(MESSY, name), MESSY)
 
@@ -60,13 +64,71 @@ def test_it_answers_from_the_first_label_on(name):
     assert all(prediction is not None and 0 < share <= 1 + 1e-9 for prediction, share in found[1:])
 
 
+def test_probabilities_sum_to_1_and_lead_with_the_prediction(name):
+    found = model_for(MESSY, name).test_then_train(MESSY, shares=True)
+    shares, predicted = found.shares[1:], found.classes.codes[1:]
+    assert shares.min() >= 0
+    np.testing.assert_allclose(shares.sum(axis=1), 1)
+    np.testing.assert_equal(shares[np.arange(len(shares)), predicted], shares.max(axis=1))
+
+
+def test_one_seed_gives_one_result_and_members_differ(name):
+    first, again, other = (model_for(MESSY, name, seed=seed) for seed in (1, 1, 2))
+    found = answers(first, MESSY)
+    assert found == answers(again, MESSY)
+    is_random = not name.endswith(("bayes", "tree", "dwm", "awe"))
+    assert (found != answers(other, MESSY)) == is_random
+    members = first.learner.members
+    supports = members.supports[members.choices >= 0]
+    assert len(np.unique(supports, axis=0)) >= min(members.seats, 2)
+
+
+def test_every_choice_of_base_vote_and_detector_learns_and_is_saved_whole(name):
+    hints = get_type_hints(MODELS[name])
+    batch = MESSY[:2000]
+    variants = [{}] + [
+        {field.name: choice}
+        for field in fields(MODELS[name])
+        if get_origin(hints[field.name]) is Literal
+        for choice in get_args(hints[field.name])
+        if (field.name, choice) != ("leaves", "majority")  # it needs more rows than these
+    ]
+    for settings in variants:
+        model = model_for(batch, name, **settings)
+        assert accuracy(model, batch, last=500) > 0.7, settings
+        assert answers(reloaded(model), MESSY[2000:]) == answers(model, MESSY[2000:]), settings
+
+
+def test_a_damaged_file_is_refused(name, tmp_path):
+    path = tmp_path / "model.safetensors"
+    MODELS[name]().partial_fit(MESSY.numbers, MESSY.labels.cells()).save(path)
+    whole = path.read_bytes()
+    for damaged in (whole[:-1], whole[:-99] + bytes([whole[-99] ^ 1]) + whole[-98:]):
+        path.write_bytes(damaged)
+        with pytest.raises(DriftvoteError, match=r"model\.safetensors: .*not a whole"):
+            driftvote.load(path)
+
+
+def test_single_records_give_the_answers_of_a_batch(name):
+    model, schema, found = MODELS[name](), schema_of(MESSY), []
+    model.declare(numeric=schema.numeric, nominal=schema.nominal)
+    for *cells, label in zip(*MESSY.columns(), strict=True):
+        record = dict(zip(schema.features, cells, strict=True))
+        prediction = model.predict_one(record)
+        found.append((prediction, model.predict_proba_one(record).get(prediction, 0)))
+        model.learn_one(record, label)
+    assert found == answers(model_for(MESSY, name), MESSY)
+    assert model.vitals().records == len(MESSY)
+
+
 def test_memory_stays_under_the_cap_as_categories_and_classes_arrive(name):
     random = np.random.default_rng(0)
     rows = np.arange(30_000)
     numbers = random.random((len(rows), 6))
     labels = (numbers[:, :2].sum(axis=1) * (2 + rows // 1000)).astype(int)
     batch = batch_of(numbers, [random.integers(1 + rows // 30).tolist()], labels.tolist())
-    cap, model, most = 400_000, model_for(batch, name, max_bytes=400_000), 0
+    cap = 100_000 if name == "mlp" else 400_000
+    model, most = model_for(batch, name, max_bytes=cap), 0
     for start in range(0, len(batch), 50):
         model.test_then_train(batch[start : start + 50])
         most = max(most, model.vitals().bytes)
@@ -78,6 +140,7 @@ def test_a_cap_that_is_too_small_is_refused(name):
         model_for(MESSY, name, max_bytes=100)
 
 
+@cache
 def hard_inputs():
     random = np.random.default_rng(0)
     signal = random.normal(size=4000)

@@ -2,8 +2,8 @@ import csv
 
 import pytest
 
-from driftvote.evaluation.evaluate import Evaluation
-from driftvote.models.catalogue import MODELS, configure
+from driftvote.evaluation.evaluate import evaluate
+from driftvote.models.catalogue import configure
 from driftvote.records.choices import ColumnChoices, SourceChoice
 from driftvote.records.sources import Source
 
@@ -13,8 +13,5 @@ def test_no_model_is_far_below_moa(real_data, data):
     with (real_data / "moa-accuracy.csv").open() as file:
         moa = {r["model"]: float(r["accuracy"]) for r in csv.DictReader(file) if r["data"] == data}
     source = Source(SourceChoice(str(real_data / f"{data}.csv.gz"), 100_000), ColumnChoices())
-    for name in moa.keys() & MODELS.keys():
-        evaluation = Evaluation(configure(name, {}), source.schema)
-        for batch in source.batches():
-            evaluation.feed(batch)
-        assert evaluation.summary().accuracy > moa[name] - 0.015, name
+    for summary in evaluate([configure(name, {}) for name in moa], source):
+        assert summary.accuracy > moa[summary.model] - 0.015, summary.model

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import msgspec
 
-from driftvote.agents.outputs import DeadLetter, OpenWindow, Prediction, Window, encode_all
+from driftvote.agents.outputs import DeadLetter, Prediction, encode_all
 from driftvote.config.pipeline import Topics
+from driftvote.evaluation.metrics import OpenWindow, closed_windows
 from driftvote.evaluation.scores import score
 from driftvote.evaluation.windows import Windows
 from driftvote.kafka.partition import Message
@@ -32,9 +33,8 @@ class EvaluatorProcessor:
             windows = self._by_model.setdefault(model, Windows())
             labels = Coded.of([prediction.label for prediction in own])
             answers = Coded.of([prediction.prediction for prediction in own])
-            first = windows.closed
-            for number, counts in enumerate(windows.add(labels, answers), first):
-                closed.append(Window(model, self._partition, number, counts, score(counts)))
+            counts = windows.add(labels, answers)
+            closed += closed_windows(model, self._partition, counts, windows.closed)
         dead_letters = [
             DeadLetter.of("evaluator", self._topics.predictions, self._partition, messages[i], why)
             for i, why in faults.items()

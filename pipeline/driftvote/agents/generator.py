@@ -39,7 +39,7 @@ class GeneratorWorker(Worker):
             partitions,
         )
         # A file is known by its name alone, so that moving its folder does not publish it again.
-        identity = Path(choice.source).name, choice.seed, choice.noise
+        identity = Path(choice.source).name, choice.seed, choice.noise, choice.stream_changes()
         self._key = msgspec.json.encode(identity)
         self._active: tuple[Transactions, Publisher] | None = None
 

@@ -10,16 +10,15 @@ import numpy as np
 from driftvote.agents.outputs import (
     LONGEST_KEY,
     DeadLetter,
-    ModelMetric,
-    OpenModelMetric,
     Prediction,
     encode_all,
 )
 from driftvote.config.pipeline import Pipeline
 from driftvote.errors import DriftvoteError
-from driftvote.evaluation.windows import WINDOW_ROWS
+from driftvote.evaluation.metrics import Reporter
 from driftvote.kafka.partition import Message
 from driftvote.kafka.transactions import Output
+from driftvote.models.catalogue import configure
 from driftvote.models.model import Model
 from driftvote.models.model_file import dump_model, load_model
 from driftvote.records.batch import Batch
@@ -28,8 +27,7 @@ from driftvote.records.messages import JsonRecords
 
 class _Saved(msgspec.Struct):
     model: bytes
-    ballots: int
-    abstentions: int
+    reporter: Reporter
 
 
 class ModelProcessor:
@@ -38,11 +36,11 @@ class ModelProcessor:
         self._records = JsonRecords(pipeline.schema)
         settings = pipeline.classifiers[name]
         self.model = Model(replace(settings, seed=settings.seed + partition), pipeline.schema)
-        self._ballots = self._abstentions = 0  # at the last metric record
+        self._reporter = Reporter(name, partition)
         if state is not None:
             saved = msgspec.msgpack.decode(state, type=_Saved)
-            self.model = self._unchanged(load_model(saved.model))
-            self._ballots, self._abstentions = saved.ballots, saved.abstentions
+            self.model = self._unchanged(load_model(saved.model, configure))
+            self._reporter = saved.reporter
 
     def process(self, messages: Sequence[Message]) -> list[Output]:
         batch, readable, faults = self._read(messages)
@@ -50,14 +48,10 @@ class ModelProcessor:
             DeadLetter.of(self._name, self._topics.records, self._partition, message, reason)
             for message, reason in sorted(faults, key=lambda fault: fault[0].offset)
         ]
-        predictions: list[Prediction] = []
-        metrics = []
-        while (start := len(predictions)) < len(batch):
-            rows = slice(start, start + WINDOW_ROWS - self.model.records % WINDOW_ROWS)
-            predictions += self._predict(batch[rows], readable[rows])
-            if self.model.records % WINDOW_ROWS == 0:
-                metrics.append(metric := self._metric(ModelMetric))
-                self._ballots, self._abstentions = metric.vitals.ballots, metric.vitals.abstentions
+        answers = self.model.test_then_train(batch, vitals=True)
+        place = repeat(self._name), repeat(self._partition), [m.offset for m in readable]
+        predictions = list(map(Prediction, *place, *answers.beside(batch)))
+        metrics = list(map(self._reporter.closed, answers.vitals))
         return [
             Output(self._topics.predictions, encode_all(predictions), [m.key for m in readable]),
             Output(self._topics.metrics, encode_all(metrics)),
@@ -65,10 +59,12 @@ class ModelProcessor:
         ]
 
     def interim(self) -> list[Output]:
-        return [Output(self._topics.metrics, encode_all([self._metric(OpenModelMetric)]))]
+        return [
+            Output(self._topics.metrics, encode_all([self._reporter.open(self.model.vitals())]))
+        ]
 
     def save(self) -> bytes:
-        saved = _Saved(dump_model(self.model), self._ballots, self._abstentions)
+        saved = _Saved(dump_model(self.model), self._reporter)
         return msgspec.msgpack.encode(saved)
 
     def _read(
@@ -88,16 +84,6 @@ class ModelProcessor:
         if refused := self.model.vocabulary.refusals(batch.labels):
             batch = batch[np.delete(np.arange(len(batch)), list(refused))]
         return batch, without(refused), faults
-
-    def _predict(self, batch: Batch, messages: Sequence[Message]) -> list[Prediction]:
-        answers = self.model.test_then_train(batch).beside(batch)
-        offsets = [message.offset for message in messages]
-        return list(map(Prediction, repeat(self._name), repeat(self._partition), offsets, *answers))
-
-    def _metric(self, kind: type[ModelMetric]) -> ModelMetric:
-        vitals = self.model.vitals()
-        share = (vitals.abstentions - self._abstentions) / max(vitals.ballots - self._ballots, 1)
-        return kind(self._name, self._partition, vitals, share)
 
     def _unchanged(self, stored: Model) -> Model:
         old, new = (

@@ -5,9 +5,7 @@ from typing import Self
 
 import msgspec
 
-from driftvote.evaluation.scores import Counts, Scores
 from driftvote.kafka.partition import Message
-from driftvote.models.model import Vitals
 from driftvote.records.batch import Value
 
 _KEPT_BYTES = 600_000  # with a key, and in base64, this still fits Kafka's default 1 MB
@@ -24,34 +22,6 @@ class Prediction(msgspec.Struct, omit_defaults=True, gc=False):
     confidence: float
     label: Value | None = None
     id: Value | None = None
-
-
-class Metric(msgspec.Struct, tag_field="kind"):
-    model: str
-    partition: int
-
-
-class ModelMetric(Metric, tag="model"):
-    """After every 1,000th record."""
-
-    vitals: Vitals
-    abstaining: float  # the share of members, over the records since the last such message
-
-
-class OpenModelMetric(ModelMetric, tag="open-model"):
-    """The same between those points, at most once a second."""
-
-
-class Window(Metric, tag="window"):
-    """The scores of 1,000 labelled records."""
-
-    window: int
-    counts: Counts
-    scores: Scores
-
-
-class OpenWindow(Window, tag="open-window"):
-    """A window that is still filling, at most once a second."""
 
 
 class DeadLetter(msgspec.Struct):

@@ -1,9 +1,17 @@
 from pathlib import Path
 
 from driftvote.cli.options import ColumnOptions, RowOptions
+from driftvote.errors import DriftvoteError
 
 
-def generate(stream: str, /, *, out: Path, selection: RowOptions = RowOptions()) -> None:
+def generate(
+    stream: str | None = None,
+    /,
+    *,
+    out: Path | None = None,
+    selection: RowOptions = RowOptions(),
+    list: bool = False,
+) -> None:
     """Write a named stream to a CSV file.
 
     Parameters
@@ -12,10 +20,18 @@ def generate(stream: str, /, *, out: Path, selection: RowOptions = RowOptions())
         The name of a stream.
     out
         The file to write. A name that ends in .gz is gzipped.
+    list
+        Describe the streams.
     """
+    from driftvote.cli.listing import list_streams
     from driftvote.cli.printing import note, open_source, progress_bar, refuse_to_replace
     from driftvote.records.csv_output import csv_output
 
+    if list:
+        list_streams()
+        return
+    if stream is None or out is None:
+        raise DriftvoteError("Name a STREAM from --list, and a file to write with --out.")
     refuse_to_replace(stream, out)
     source = open_source(selection.choice(stream), ColumnOptions().choices())
     rows = 0

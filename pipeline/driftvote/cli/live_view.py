@@ -10,8 +10,8 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from driftvote.agents.metrics_reader import MetricsReader, ModelTotals
 from driftvote.cli.printing import note, notes
+from driftvote.evaluation.metrics_reader import MetricsReader, ModelTotals
 
 _BARS = "▁▂▃▄▅▆▇█"
 _WIDTH = 56

@@ -9,6 +9,7 @@ from driftvote.defaults import DEFAULT_MODEL, DEFAULT_SEED
 
 if TYPE_CHECKING:
     from driftvote.models.classifier import Classifier
+    from driftvote.models.factories import Factory
     from driftvote.records.choices import ColumnChoices, SourceChoice
 
 Rate = Annotated[float | None, Parameter(validator=validators.Number(gt=0))]
@@ -23,6 +24,12 @@ class RowOptions:
 
     noise: Annotated[float, Parameter(validator=validators.Number(gte=0, lte=1))] = 0.0
     "Replace this share of the features, in this share of the rows, by random values."
+
+    label_noise: float | None = None
+    "Give this share of a named stream's rows another class, in place of its own label noise."
+
+    imbalance: float | None = None
+    "Draw a named stream so that its last class has this share of the rows."
 
     seed: Annotated[int, Parameter(validator=validators.Number(gte=0))] = DEFAULT_SEED
     "Fixes the stream, the noise and the models."
@@ -59,12 +66,17 @@ class ColumnOptions:
 @dataclass
 class ModelOptions:
     model: list[str] = field(default_factory=lambda: [DEFAULT_MODEL])
-    "A model, as NAME or NAME:KEY=VALUE,KEY=VALUE. May be repeated."
+    "NAME or NAME:KEY=VALUE,KEY=VALUE. In evaluate, also MODULE:FACTORY. May be repeated."
 
     set: list[str] = field(default_factory=list)
     "KEY=VALUE for every model that has the setting. May be repeated."
 
-    def classifiers(self, seed: int) -> "list[Classifier]":
-        from driftvote.models.catalogue import parse_models
+    def parsed(self, seed: int) -> "list[Classifier | Factory]":
+        from driftvote.models.specs import parse_models
 
         return parse_models(self.model, self.set, seed)
+
+    def classifiers(self, seed: int) -> "list[Classifier]":
+        from driftvote.models.specs import only_ours
+
+        return only_ours(self.parsed(seed))

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.filesize import decimal
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 from rich.table import Table
+from rich.text import Text
 
 from driftvote.errors import DriftvoteError
 from driftvote.records.choices import ColumnChoices, SourceChoice
@@ -19,7 +20,7 @@ from driftvote.records.schema import Schema
 from driftvote.records.sources import Source
 
 if TYPE_CHECKING:
-    from driftvote.evaluation.evaluate import Summary
+    from driftvote.evaluation.summary import Summary
 
 notes = Console(stderr=True, markup=False, highlight=False, emoji=False)
 
@@ -28,15 +29,21 @@ def note(text: str) -> None:
     notes.print(text, soft_wrap=True)
 
 
-def open_source(choice: SourceChoice, columns: Schema | ColumnChoices) -> Source:
+def open_source(
+    choice: SourceChoice, columns: Schema | ColumnChoices, quietly: bool = False
+) -> Source:
     source = Source(choice, columns)
-    note(f"{choice.source}: {source.schema.describe()}")
+    if not quietly:
+        note(f"{choice.source}: {source.schema.describe()}")
     return source
 
 
-def refuse_to_replace(source: str, output: Path | None) -> None:
-    if output is not None and output.resolve() == Path(source).resolve():
-        raise DriftvoteError(f"{output} is the source itself. Write to another file.")
+def refuse_to_replace(source: str, *outputs: Path | None) -> None:
+    taken = {Path(source).resolve(): "the source itself"}
+    for output in filter(None, outputs):
+        if output.resolve() in taken:
+            raise DriftvoteError(f"{output} is {taken[output.resolve()]}. Write to another file.")
+        taken[output.resolve()] = "named twice"
 
 
 @contextmanager
@@ -46,6 +53,11 @@ def progress_bar(source: Source) -> Iterator[Callable[[int], None]]:
     with Progress(*columns, console=notes, transient=True, disable=not notes.is_terminal) as bar:
         task = bar.add_task("", total=1.0)
         yield lambda rows: bar.update(task, completed=source.progress, description=f"{rows:,} rows")
+
+
+def _rate(summary: "Summary", field: str) -> str:
+    spread = f" ±{summary.spread[field]:.4f}" if summary.spread else ""
+    return f"{getattr(summary, field):.4f}{spread}"
 
 
 def print_summaries(names: Sequence[str], summaries: "Sequence[Summary]", as_json: bool) -> None:
@@ -58,12 +70,12 @@ def print_summaries(names: Sequence[str], summaries: "Sequence[Summary]", as_jso
         table.add_column(heading, justify="right", no_wrap=True)
     for name, summary in zip(names, summaries, strict=True):
         table.add_row(
-            name,
+            Text(name),
             f"{summary.rows:,}",
-            *(f"{rate:.4f}" for rate in (summary.accuracy, summary.kappa, summary.macro_f1)),
+            *(_rate(summary, field) for field in ("accuracy", "kappa", "macro_f1")),
             f"{summary.drift_alarms:,}",
             f"{1e6 * summary.model_seconds / summary.rows:.2f}",
-            decimal(summary.model_bytes),
+            decimal(summary.model_bytes) if summary.model_bytes else "-",
         )
     first = summaries[0]
     table.add_section()

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, structs
 
 from driftvote.errors import DriftvoteError
+from driftvote.files import read_file
 from driftvote.models.catalogue import configure
 from driftvote.models.classifier import Classifier
 from driftvote.records.choices import SourceChoice
@@ -66,9 +67,7 @@ class Pipeline(Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
 
 def load_pipeline(path: Path) -> Pipeline:
     try:
-        settings = tomllib.loads(path.read_text("utf-8-sig"))
-    except OSError as error:
-        raise DriftvoteError(f"{path} cannot be read: {error.strerror}.") from None
+        settings = tomllib.loads(read_file(path).decode("utf-8-sig"))
     except ValueError as error:
         raise DriftvoteError(f"{path} is not valid TOML: {error}.") from None
     pipeline = convert(settings, Pipeline, str(path))

@@ -22,7 +22,7 @@ _GENERATOR_EXAMPLE = """\
 def new_pipeline(
     name: str, broker: str, partitions: int, schema: Schema, models: list[Classifier]
 ) -> Pipeline:
-    tables = map(_model_table, distinct_names(models), models)
+    tables = map(_model_table, distinct_names([model.name for model in models]), models)
     settings = {"name": name, "broker": broker, "partitions": partitions, "schema": schema}
     return convert(settings | {"models": dict(tables)}, Pipeline, "The new config")
 

@@ -1,71 +1,91 @@
 """A source through models, test-then-train, with no broker."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-import msgspec
-
+from driftvote.evaluation.metrics import OpenWindow, Reporter, WriteMetrics, closed_windows
+from driftvote.evaluation.predictions_file import WritePredictions
 from driftvote.evaluation.scores import Counts, score
+from driftvote.evaluation.summary import Summary, summarise
 from driftvote.evaluation.windows import Windows
-from driftvote.models.classifier import Classifier
-from driftvote.models.model import Model, Predictions, Vitals
+from driftvote.models.catalogue import distinct_names
+from driftvote.models.engine import Engine, Predictions
+from driftvote.models.factories import Factory
+from driftvote.models.model import Model
+from driftvote.models.settings import Settings
 from driftvote.records.batch import Batch
-from driftvote.records.schema import Schema
-
-
-class Summary(msgspec.Struct):
-    """One model's whole run. `rows` counts records; the scores cover those with a label."""
-
-    model: str
-    settings: dict[str, Any]
-    rows: int
-    labelled_rows: int
-    accuracy: float
-    kappa: float
-    kappa_temporal: float
-    macro_f1: float
-    majority_accuracy: float
-    repeat_last_accuracy: float
-    drift_alarms: int
-    model_seconds: float
-    model_bytes: int
-
-
-def summarise(settings: Classifier, counts: Counts, partitions: Sequence[Vitals]) -> Summary:
-    scores = score(counts)
-    return Summary(
-        model=settings.name,
-        settings=asdict(settings),
-        rows=sum(vitals.records for vitals in partitions),
-        labelled_rows=counts.rows,
-        accuracy=scores.accuracy,
-        kappa=scores.kappa,
-        kappa_temporal=scores.kappa_temporal,
-        macro_f1=scores.macro_f1,
-        majority_accuracy=scores.majority_accuracy,
-        repeat_last_accuracy=scores.repeat_last_accuracy,
-        drift_alarms=sum(vitals.drift_alarms for vitals in partitions),
-        model_seconds=sum(vitals.seconds for vitals in partitions),
-        model_bytes=sum(vitals.bytes for vitals in partitions),
-    )
+from driftvote.records.sources import Source
 
 
 class Evaluation:
     """One model and its running score."""
 
-    def __init__(self, settings: Classifier, schema: Schema) -> None:
-        self.model = Model(settings, schema)
-        self.model.compile()
-        self._windows = Windows()
-        self._closed = Counts()
+    def __init__(
+        self, settings: Settings | Factory, engine: Engine, name: str, write: WriteMetrics | None
+    ) -> None:
+        self.name, self.engine, self._settings, self._write = name, engine, settings, write
+        self._reporter, self._windows, self._closed = Reporter(name, 0), Windows(), Counts()
 
     def feed(self, batch: Batch) -> Predictions:
-        predictions = self.model.test_then_train(batch)
-        for window in self._windows.add(batch.labels, predictions.classes):
+        predictions = self.engine.test_then_train(batch, vitals=self._write is not None)
+        closed = self._windows.add(batch.labels, predictions.classes)
+        for window in closed:
             self._closed.add(window)
+        if self._write:
+            self._write(list(map(self._reporter.closed, predictions.vitals)))
+            self._write(closed_windows(self.name, 0, closed, self._windows.closed))
         return predictions
 
-    def summary(self) -> Summary:
-        counts = Counts.total([self._closed, self._windows.open])
-        return summarise(self.model.settings, counts, [self.model.vitals()])
+    def finish(self) -> Summary:
+        vitals, last = self.engine.vitals(), self._windows.open
+        if self._write:
+            window = OpenWindow(self.name, 0, self._windows.closed, last, score(last))
+            self._write([self._reporter.open(vitals), *([window] if last.rows else [])])
+        return summarise(self._settings, Counts.total([self._closed, last]), [vitals])
+
+
+class Contest:
+    """Several models over one reading of a source."""
+
+    def __init__(
+        self,
+        models: Sequence[Settings | Factory],
+        source: Source,
+        metrics: WriteMetrics | None = None,
+    ) -> None:
+        self._source = source
+        names = distinct_names([model.name for model in models])
+        self._evaluations = [
+            Evaluation(model, self._start(model), name, metrics)
+            for model, name in zip(models, names, strict=True)
+        ]
+
+    def run(self, write: WritePredictions | None = None) -> Iterator[int]:
+        """Yields the number of rows done so far."""
+        done = 0
+        for batch in self._source.batches():
+            for evaluation in self._evaluations:
+                answers = evaluation.feed(batch)
+                if write:
+                    write(evaluation.name, done + 1, *answers.beside(batch))
+            done += len(batch)
+            yield done
+
+    def finish(self) -> list[Summary]:
+        return [evaluation.finish() for evaluation in self._evaluations]
+
+    def _start(self, model: Settings | Factory) -> Engine:
+        engine: Engine
+        if isinstance(model, Factory):
+            engine = model.start(self._source.schema)
+            engine.expected_classes = self._source.classes()  # scikit-learn must know them all
+        else:
+            engine = Model(model, self._source.schema)
+        engine.compile()
+        return engine
+
+
+def evaluate(models: Sequence[Settings | Factory], source: Source) -> list[Summary]:
+    contest = Contest(models, source)
+    for _ in contest.run():
+        pass
+    return contest.finish()

@@ -6,9 +6,8 @@ import numpy as np
 from driftvote.evaluation.scores import NO_ANSWER, Counts
 from driftvote.learn.compiling import entry_point
 from driftvote.learn.state import Ints
+from driftvote.models.engine import WINDOW_ROWS
 from driftvote.records.batch import MISSING, Coded, spelling
-
-WINDOW_ROWS = 1000
 
 
 class Windows(msgspec.Struct):

@@ -20,8 +20,9 @@ class Seen:
     label: int  # the latest
 
 
-class Gaps:
-    numbers: int  # how many are missing from this record
+class InHand:
+    gaps: int  # how many of this record's numbers are missing
+    weight: float  # multiplies whatever weight the ensemble gives it
 
 
 @compiled_methods
@@ -33,7 +34,7 @@ class Record(NamedTuple):
     category_count: Floats  # by nominal feature
     numbers: Scratch[Floats]  # NaN where missing
     categories: Scratch[Ints]  # NONE where missing, or new and not yet revealed
-    gaps: Scratch[Gaps]
+    in_hand: Scratch[InHand]
 
     def load(self, numbers: Floats, categories: Ints) -> None:
         """Take a record's features. Infinities count as missing."""
@@ -43,15 +44,15 @@ class Record(NamedTuple):
             finite = abs(number) < math.inf
             self.numbers[feature] = min(max(number, -LARGEST), LARGEST) if finite else math.nan
             gaps += not finite
-        self.gaps.numbers = gaps
+        self.in_hand.gaps = gaps
         known = self.seen.categories
         for feature in range(len(categories)):
             self.categories[feature] = categories[feature] if categories[feature] < known else NONE
 
-    def reveal(self, categories: Ints, label: int) -> None:
+    def reveal(self, categories: Ints, label: int, weight: float) -> None:
         """After the prediction, take the label and any category that is new."""
         seen = self.seen
-        seen.label = label
+        seen.label, self.in_hand.weight = label, weight
         seen.classes = max(seen.classes, label + 1)
         for feature in range(len(categories)):
             if categories[feature] == seen.categories:
@@ -68,5 +69,5 @@ def new_record(shape: Shape) -> Record:
         category_count=np.zeros(shape.nominal),
         numbers=np.zeros(shape.numeric),
         categories=np.zeros(shape.nominal, np.int64),
-        gaps=row(Gaps),
+        in_hand=row(InHand),
     )

@@ -1,22 +1,27 @@
 """How much room a learner has, needs and uses. Python decides this between compiled calls."""
 
 from driftvote.learn.members.leaves import TALLY_BYTES
-from driftvote.learn.members.trees import NODE_BYTES
+from driftvote.learn.members.nodes import NODE_BYTES, WATCH_BYTES
+from driftvote.learn.members.perceptrons import row_bytes
 from driftvote.learn.pool import Pool
-from driftvote.learn.state import Shape
+from driftvote.learn.state import Shape, columns, named_arrays
 from driftvote.learn.step import Learner
 
-_FIRST_SLOTS = 64
+_FIRST_SLOTS = {"nodes": 256, "tallies": 512, "profiles": 64, "watches": 16}
 
 
 def with_room(learner: Learner, shape: Shape, classes: int, categories: int) -> Shape:
     """A shape with room for these classes and categories, and for at least one more record."""
     needs = learner.members.trees.most_taken(classes)
-    grown = {
-        axis: 2 * len(pool.free) + need + _FIRST_SLOTS
-        for (axis, pool), need in zip(_pools(learner).items(), needs, strict=True)
-        if pool.spare() < need
-    }
+    pools = dict(zip(_FIRST_SLOTS, zip(_pools(learner), needs, strict=True), strict=True))
+    grown = {}
+    if any(pool.spare() < need for pool, need in pools.values()):
+        # Growing copies everything, so pools that would be next grow now too.
+        grown = {
+            axis: 2 * len(pool.free) + need + _FIRST_SLOTS[axis]
+            for axis, (pool, need) in pools.items()
+            if pool.spare() < need + len(pool.free) // 4
+        }
     for axis, count in (("classes", classes), ("categories", categories)):
         if count > getattr(shape, axis):
             grown[axis] = count + count // 4
@@ -25,27 +30,40 @@ def with_room(learner: Learner, shape: Shape, classes: int, categories: int) -> 
 
 def without_spare_room(learner: Learner, shape: Shape) -> Shape:
     seen = learner.record.seen
-    touched = {axis: int(pool.counts.touched) for axis, pool in _pools(learner).items()}
-    return shape._replace(classes=int(seen.classes), categories=int(seen.categories), **touched)
+    touched = [int(pool.counts.touched) for pool in _pools(learner)]
+    slots = dict(zip(_FIRST_SLOTS, touched, strict=True))
+    return shape._replace(classes=int(seen.classes), categories=int(seen.categories), **slots)
+
+
+def fixed_bytes(empty: Learner) -> int:
+    return sum(array.nbytes for _, array in named_arrays(empty))
 
 
 def bytes_in_use(learner: Learner) -> int:
-    """In the pools, by all the members."""
-    trees = learner.members.trees
-    return int(sum(trees.bytes_used(tree, learner.record) for tree in range(len(trees.trees))))
+    """By all the members, beyond the fixed bytes."""
+    trees, perceptrons = learner.members.trees, learner.members.perceptrons
+    slot_bytes = NODE_BYTES, TALLY_BYTES, _profile_bytes(learner), WATCH_BYTES
+    taken = (pool.counts.touched - pool.counts.returned for pool in _pools(learner))
+    used = sum(size * count for size, count in zip(slot_bytes, taken, strict=True))
+    if not len(trees.trees):
+        wiring = columns(perceptrons.wiring)
+        used += row_bytes(perceptrons.rules) * (wiring.inputs.sum() + wiring.outputs.sum())
+    return int(used)
 
 
 def least_budget(learner: Learner) -> int:
-    """Enough for each member to hold one leaf with two classes."""
-    trees = learner.members.trees
-    leaf = NODE_BYTES + 2 * (TALLY_BYTES + trees.leaves.profiles.bytes_each(learner.record))
-    return int(len(trees.trees) * leaf)
+    """Enough for each member to tell two classes apart."""
+    members = learner.members
+    if members.has_trees():
+        return members.seats * (NODE_BYTES + 2 * (TALLY_BYTES + _profile_bytes(learner)))
+    return members.seats * row_bytes(members.perceptrons.rules) * (len(learner.record.numbers) + 5)
 
 
-def _pools(learner: Learner) -> dict[str, Pool]:
-    trees = learner.members.trees
-    return {
-        "nodes": trees.node_pool,
-        "tallies": trees.leaves.tally_pool,
-        "profiles": trees.leaves.profiles.pool,
-    }
+def _profile_bytes(learner: Learner) -> int:
+    return int(learner.members.trees.leaves.profiles.bytes_each(learner.record))
+
+
+def _pools(learner: Learner) -> tuple[Pool, ...]:
+    """In the order of `_FIRST_SLOTS`."""
+    nodes, leaves = learner.members.trees.nodes, learner.members.trees.leaves
+    return nodes.pool, leaves.tally_pool, leaves.profiles.pool, nodes.watch_pool

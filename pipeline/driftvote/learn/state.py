@@ -43,8 +43,10 @@ class Shape(NamedTuple):
     nodes: int = 0
     tallies: int = 0
     profiles: int = 0
+    watches: int = 0
 
 
+@cache
 def layout(kind: Any) -> np.dtype[np.void]:
     """The structured dtype for a class of `int`, `float` and `bool` fields."""
     return np.dtype((np.record, np.dtype(list(get_type_hints(kind).items()), align=True)))

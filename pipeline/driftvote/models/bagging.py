@@ -1,36 +1,34 @@
 """Online bagging and leveraging bagging."""
 
 from dataclasses import dataclass
-from typing import Annotated
 
-from msgspec import Meta
-
-from driftvote.learn.drift.adwin import new_adwins
 from driftvote.learn.ensembles.bagging import Bagging
-from driftvote.learn.random import new_random
+from driftvote.learn.random import new_poisson
 from driftvote.learn.state import Shape
-from driftvote.models.ensemble import EnsembleClassifier
-
-Poisson = Annotated[float, Meta(gt=0, le=100, description="The mean weight of a record.")]
+from driftvote.models.ensemble import AnyBaseEnsemble, DetectorSettings, PoissonMean
 
 
-@dataclass(kw_only=True)
-class OnlineBagging(EnsembleClassifier):
+@dataclass(frozen=True, kw_only=True)
+class OnlineBagging(DetectorSettings, AnyBaseEnsemble):
     """Bagging by Poisson weights (Oza and Russell, 2001). An alarm replaces the weakest member."""
 
     name = "online-bagging"
 
-    poisson: Poisson = 1.0
-    delta: Annotated[float, Meta(gt=0, lt=1, description="ADWIN's confidence.")] = 0.002
+    poisson: PoissonMean = 1.0
 
     def _ensemble(self, shape: Shape) -> Bagging:
-        return Bagging(new_random(self.seed, self.poisson), new_adwins(self.size, self.delta))
+        return Bagging(new_poisson(self.seed, self.poisson), self._detectors(self.size))
 
 
-@dataclass(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class LeveragingBagging(OnlineBagging):
-    """Online bagging with heavier weights (Bifet, Holmes and Pfahringer, 2010)."""
+    """Online bagging with heavier weights (Bifet, Holmes and Pfahringer, 2010).
+
+    >>> model = LeveragingBagging(size=5, vote="dynamic")
+    >>> model.test_then_train([[0.1], [0.9], [0.1], [0.9]], [0, 1, 0, 1]).tolist()
+    [None, 0, 0, 1]
+    """
 
     name = "leveraging-bagging"
 
-    poisson: Poisson = 6.0
+    poisson: PoissonMean = 6.0

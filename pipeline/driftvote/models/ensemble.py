@@ -1,27 +1,36 @@
-"""The settings that every ensemble has."""
+"""The settings that ensembles share."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from driftvote.learn.members.panel import Panel, new_panel
+from driftvote.learn.drift.detectors import Detectors, new_detectors
+from driftvote.learn.members.panel import BaseRules, Panel, new_panel
 from driftvote.learn.state import Shape
 from driftvote.learn.voting.vote import VOTE_RULES, Vote, new_vote
-from driftvote.models.base_learners import NEVER_SPLIT, TreeSettings
+from driftvote.models.base_learners import PerceptronSettings, TreeSettings
 from driftvote.models.classifier import Classifier
 
-Size = Annotated[int, Meta(ge=1, le=1000, description="How many members.")]
-Base = Annotated[Literal["hoeffding-tree", "naive-bayes"], Meta(description="The base learner.")]
+Size = Annotated[int, Meta(ge=1, le=1000, description="How many members, at most.")]
+Base = Annotated[
+    Literal["hoeffding-tree", "adaptive-tree", "naive-bayes", "mlp", "mixed"],
+    Meta(description="The base learner. With mixed, each is a tree or naive Bayes by chance."),
+]
 VoteName = Annotated[
     Literal["soft", "majority", "static", "dynamic"], Meta(description="How the members vote.")
 ]
+PoissonMean = Annotated[float, Meta(gt=0, le=100, description="The mean weight of a record.")]
+Delta = Annotated[float, Meta(gt=0, lt=1, description="ADWIN's chance of a false alarm.")]
+PeriodLength = Annotated[
+    int, Meta(ge=1, le=10**6, description="Labelled records between revisions of the members.")
+]
+
+_TREE_SHARES = {"hoeffding-tree": 1.0, "adaptive-tree": 1.0, "mixed": 0.5, "naive-bayes": 0.0}
 
 
-@dataclass(kw_only=True)
-class EnsembleClassifier(TreeSettings, Classifier):
-    size: Size = 10
-    base: Base = "hoeffding-tree"
+@dataclass(frozen=True, kw_only=True)
+class VoteSettings:
     vote: VoteName = "soft"
     threshold: Annotated[
         float, Meta(ge=0, le=1, description="A member with less top support abstains.")
@@ -30,9 +39,31 @@ class EnsembleClassifier(TreeSettings, Classifier):
         float, Meta(ge=0, le=1, description="How far the dynamic vote moves the threshold.")
     ] = 0.01
 
-    def _members(self, shape: Shape) -> Panel:
-        rules = NEVER_SPLIT if self.base == "naive-bayes" else self._tree_rules()
-        return new_panel(self.size, rules, shape)
-
     def _vote(self, shape: Shape) -> Vote:
         return new_vote(VOTE_RULES[self.vote], self.threshold, self.threshold_step, shape)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DetectorSettings:
+    detector: Annotated[
+        Literal["adwin", "ddm", "eddm"], Meta(description="What watches each member's errors.")
+    ] = "adwin"
+    delta: Delta = 0.002
+
+    def _detectors(self, members: int) -> Detectors:
+        return new_detectors(self.detector, members, self.delta)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnyBaseEnsemble(PerceptronSettings, TreeSettings, VoteSettings, Classifier):
+    size: Size = 10
+    base: Base = "hoeffding-tree"
+
+    def _members(self, shape: Shape) -> Panel:
+        return new_panel(self.size, self.size, self._base_rules(), self.seed, shape)
+
+    def _base_rules(self) -> BaseRules:
+        if self.base == "mlp":
+            return self._perceptron_rules()
+        adapts = self.base == "adaptive-tree"
+        return self._tree_rules()._replace(tree_share=_TREE_SHARES[self.base], adapts=adapts)

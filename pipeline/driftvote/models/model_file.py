@@ -1,6 +1,7 @@
 """A model as bytes: named arrays and a JSON header in a safetensors container."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -13,13 +14,16 @@ from driftvote.errors import DriftvoteError
 from driftvote.learn.sizing import without_spare_room
 from driftvote.learn.soundness import is_sound
 from driftvote.learn.state import Shape, copy_state, named_arrays
-from driftvote.models.catalogue import configure
 from driftvote.models.model import Model
+from driftvote.models.settings import Settings
 from driftvote.models.vocabulary import Category, Vocabulary
 from driftvote.records.batch import Value
 from driftvote.records.schema import Schema
 
 FORMAT_VERSION = 1
+
+Configure = Callable[[str, dict[str, Any]], Settings]
+"""Makes settings from a model's name and their values."""
 
 
 class _Versioned(msgspec.Struct):
@@ -31,6 +35,7 @@ class _Header(_Versioned):
     settings: dict[str, Any]
     schema: Schema
     classes: list[Value]
+    expected_classes: list[Value]
     categories: list[Category]
     records: int
     seconds: float
@@ -47,6 +52,7 @@ def dump_model(model: Model) -> bytes:
         settings=asdict(model.settings),
         schema=model.schema,
         classes=model.vocabulary.classes,
+        expected_classes=model.expected_classes,
         categories=model.vocabulary.categories,
         records=model.records,
         seconds=model.seconds,
@@ -57,14 +63,14 @@ def dump_model(model: Model) -> bytes:
     return safetensors.numpy.save(arrays | {"checksum": _checksum(arrays)})
 
 
-def load_model(data: bytes) -> Model:
+def load_model(data: bytes, configure: Configure) -> Model:
     try:
-        return _load(data)
+        return _load(data, configure)
     except (safetensors.SafetensorError, KeyError, IndexError, ValueError) as error:
         raise DriftvoteError(f"This is not a whole driftvote model: {error}.") from None
 
 
-def _load(data: bytes) -> Model:
+def _load(data: bytes, configure: Configure) -> Model:
     arrays = safetensors.numpy.load(data)
     if not np.array_equal(arrays.pop("checksum"), _checksum(arrays)):
         raise ValueError("its checksum does not match")
@@ -78,6 +84,7 @@ def _load(data: bytes) -> Model:
     header = msgspec.json.decode(encoded, type=_Header)
     model = Model(configure(header.model, header.settings), header.schema)
     model.records, model.seconds = header.records, header.seconds
+    model.expected_classes = header.expected_classes
     model.vocabulary = Vocabulary(model.shape.nominal, header.classes, header.categories)
     model.shape = model.shape._replace(**header.shape)
     model.learner = model.settings.build(model.shape)

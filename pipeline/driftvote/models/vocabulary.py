@@ -62,6 +62,12 @@ class Vocabulary:
             categories[:, feature] = column.recode(codes)
         return categories, labels
 
+    def class_code(self, label: Value) -> int:
+        return self._class_codes.get(spelling(label), MISSING)
+
+    def category_code(self, feature: int, value: Value) -> int:
+        return self._category_codes[feature].get(self._stored_as(feature, _key(value)), MISSING)
+
     def _encode_labels(self, labels: Coded) -> Ints:
         known = self._class_codes
         for _, local in _first_rows(labels.codes, self._unknown_classes(labels)):

@@ -52,6 +52,7 @@ class Batch:
     categories: Sequence[Coded]  # by nominal feature
     labels: Coded
     ids: NDArray[np.object_] | None = None
+    weights: NDArray[np.float64] | None = None  # in learning; 1 if not given
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -63,6 +64,7 @@ class Batch:
             [column[rows] for column in self.categories],
             self.labels[rows],
             None if self.ids is None else self.ids[rows],
+            None if self.weights is None else self.weights[rows],
         )
 
     def columns(self) -> list[list[Any]]:

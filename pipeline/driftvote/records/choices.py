@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
@@ -19,6 +19,12 @@ class SourceChoice(Struct, frozen=True, forbid_unknown_fields=True):
     rows: Annotated[int, Meta(ge=1)] | None = None  # a whole file, or STREAM_ROWS of a stream
     noise: Annotated[float, Meta(ge=0, le=1)] = 0.0
     seed: Seed = DEFAULT_SEED
+    label_noise: Annotated[float, Meta(ge=0, le=1)] | None = None  # a stream's own if not given
+    imbalance: Annotated[float, Meta(gt=0, lt=1)] | None = None
+
+    def stream_changes(self) -> dict[str, Any]:
+        given = {"label_noise": self.label_noise, "imbalance": self.imbalance}
+        return {key: value for key, value in given.items() if value is not None}
 
     @property
     def is_file(self) -> bool:

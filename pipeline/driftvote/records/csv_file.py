@@ -20,12 +20,11 @@ from driftvote.records.cells import not_numbers, tidy, to_coded, to_numbers
 from driftvote.records.choices import ColumnChoices
 from driftvote.records.csv_layout import find_layout
 from driftvote.records.inference import (
-    SAMPLE_ROWS,
     decimal_mark,
     find_column,
     infer_schema,
 )
-from driftvote.records.schema import Schema
+from driftvote.records.schema import SAMPLE_ROWS, Schema
 
 LONGEST_ROW = 2**20  # bytes; also how much is read at a time
 _LAYOUT_LINES = 100

@@ -10,7 +10,6 @@ from driftvote.records.cells import not_numbers, tidy, to_numbers
 from driftvote.records.choices import ColumnChoices
 from driftvote.records.schema import Schema
 
-SAMPLE_ROWS = 1000
 _MOST_FRACTIONAL_CLASSES = 20
 
 

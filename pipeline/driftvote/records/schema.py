@@ -7,6 +7,7 @@ import msgspec
 from driftvote.errors import DriftvoteError
 
 MOST_FEATURES = 10_000
+SAMPLE_ROWS = 1000  # from which every interface infers a schema
 
 
 class Schema(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -47,6 +47,14 @@ class Source:
             labelled += int(np.count_nonzero(batch.labels.codes != MISSING))
         return RowCounts(rows, labelled)
 
+    def classes(self) -> list[Value]:
+        """All that the labels hold, from a reading of its own."""
+        found: dict[Value, None] = {}
+        for batch in self.batches():
+            labels = batch.labels
+            found |= {labels.values[code]: None for code in np.unique(labels.codes) if code >= 0}
+        return list(found)
+
     def batches(self) -> Iterator[Batch]:
         """The rows from the start."""
         limit = self.choice.rows
@@ -66,6 +74,8 @@ def _open(choice: SourceChoice, columns: Schema | ColumnChoices) -> Reader:
     if not choice.is_file:
         return _NamedStream(choice, columns)
     if path.exists():
+        if choice.stream_changes():
+            raise DriftvoteError("Label noise and imbalance apply to named streams, not to files.")
         return CsvFile(path, columns)
     if path.suffix or len(path.parts) > 1:
         raise DriftvoteError(f"There is no file {choice.source}.")
@@ -77,7 +87,8 @@ def _open(choice: SourceChoice, columns: Schema | ColumnChoices) -> Reader:
 
 class _NamedStream:
     def __init__(self, choice: SourceChoice, columns: Schema | ColumnChoices) -> None:
-        self._stream = driftgen.named_stream(choice.source, choice.rows or STREAM_ROWS, choice.seed)
+        stream = driftgen.named_stream(choice.source, choice.rows or STREAM_ROWS, choice.seed)
+        self._stream = replace(stream, **choice.stream_changes())
         layout = self._stream.layout
         self.progress = 0.0
         self.schema = Schema(

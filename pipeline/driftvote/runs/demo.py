@@ -9,14 +9,14 @@ from pathlib import Path
 import msgspec
 from confluent_kafka import OFFSET_BEGINNING, TopicPartition
 
-from driftvote.agents.metrics_reader import MetricsReader
 from driftvote.agents.outputs import Prediction
 from driftvote.agents.topology import prepare_topics
 from driftvote.config.pipeline import GeneratorChoice, Pipeline
 from driftvote.config.template import new_pipeline, render
 from driftvote.errors import DriftvoteError
-from driftvote.evaluation.evaluate import Summary, summarise
+from driftvote.evaluation.metrics_reader import MetricsReader
 from driftvote.evaluation.predictions_file import ANSWER_COLUMNS, WritePredictions
+from driftvote.evaluation.summary import Summary, summarise
 from driftvote.kafka.cluster import Cluster
 from driftvote.kafka.local_broker import HOST, LocalBroker, local_broker
 from driftvote.models.classifier import Classifier
@@ -79,7 +79,8 @@ def demo_pipeline(
     pipeline = new_pipeline("demo", f"{HOST}:0", partitions, source.schema, models)
     choice = source.choice
     name = str(Path(choice.source).resolve()) if choice.is_file else choice.source
-    pipeline.generator = GeneratorChoice(name, choice.rows, choice.noise, choice.seed, rate)
+    settings = msgspec.structs.asdict(choice) | {"source": name, "rate": rate}
+    pipeline.generator = msgspec.convert(settings, GeneratorChoice)
     return pipeline
 
 

@@ -4,19 +4,18 @@ import math
 from typing import NamedTuple
 
 from driftvote.learn.compiling import compiled_methods, rarely
-from driftvote.learn.state import Rows, grid, rows
+from driftvote.learn.state import Rows, grid, layout, rows
 
 CHECK_EVERY = 32
 BUCKETS_PER_SIZE = 5
 SHORTEST_PART = 5
-SIZES = 40  # buckets hold 1, 2, 4 ... 2**39 values
-MOST_BUCKETS = BUCKETS_PER_SIZE * SIZES + CHECK_EVERY
+MOST_KEPT = 100  # buckets after a check, which span some 20 million values
+MOST_BUCKETS = MOST_KEPT + CHECK_EVERY
 
 
 class Window:
     width: float
     total: float
-    squares: float
     buckets: int
     unchecked: int
 
@@ -24,12 +23,14 @@ class Window:
 class Bucket:
     width: float
     total: float
-    squares: float
+
+
+WINDOW_BYTES = layout(Window).itemsize + MOST_BUCKETS * layout(Bucket).itemsize
 
 
 @compiled_methods
 class Adwins(NamedTuple):
-    """One window a member, over values between 0 and 1."""
+    """One window a member, over errors: each is 0 or 1."""
 
     windows: Rows[Window]
     buckets: Rows[Rows[Bucket]]  # by member, oldest first
@@ -41,18 +42,17 @@ class Adwins(NamedTuple):
 
     def reset(self, member: int) -> None:
         window = self.windows[member]
-        window.width = window.total = window.squares = 0.0
+        window.width = window.total = 0.0
         window.buckets = window.unchecked = 0
 
     def rises(self, member: int, value: float) -> bool:
         """Add a value. True if the window then finds a change to a higher mean."""
         window = self.windows[member]
         bucket = self.buckets[member][window.buckets]
-        bucket.width, bucket.total, bucket.squares = 1.0, value, value * value
+        bucket.width, bucket.total = 1.0, value
         window.buckets += 1
         window.width += 1.0
         window.total += value
-        window.squares += value * value
         window.unchecked += 1
         return window.unchecked >= CHECK_EVERY and self.check(member)
 
@@ -60,6 +60,8 @@ class Adwins(NamedTuple):
     def check(self, member: int) -> bool:
         self.windows[member].unchecked = 0
         self.merge(member)
+        while self.windows[member].buckets > MOST_KEPT:
+            self.drop_oldest(member)
         before = self.mean(member)
         while self.has_cut(member):
             self.drop_oldest(member)
@@ -84,7 +86,6 @@ class Adwins(NamedTuple):
                 older, newer = buckets[start + 2 * pair], buckets[start + 2 * pair + 1]
                 merged = buckets[start + pair]
                 merged.total = older.total + newer.total
-                merged.squares = older.squares + newer.squares
                 merged.width = 2 * width
             end = start + pairs
             count -= pairs
@@ -96,7 +97,7 @@ class Adwins(NamedTuple):
     def has_cut(self, member: int) -> bool:
         """Whether some older and newer parts differ by more than the paper's bound (3.1)."""
         window = self.windows[member]
-        variance = window.squares / window.width - (window.total / window.width) ** 2
+        variance = self.mean(member) * (1 - self.mean(member))
         if variance <= 0:
             return False
         doubt = math.log(2 * math.log(window.width) / self.delta)
@@ -117,7 +118,6 @@ class Adwins(NamedTuple):
         window, buckets = self.windows[member], self.buckets[member]
         window.width -= buckets[0].width
         window.total -= buckets[0].total
-        window.squares -= buckets[0].squares
         window.buckets -= 1
         for index in range(window.buckets):
             buckets[index] = buckets[index + 1]

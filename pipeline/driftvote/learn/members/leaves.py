@@ -22,6 +22,8 @@ class Leaf:
     bayes_lead: float  # weight that naive Bayes got right, less that which the majority did
     majority: int
     majority_weight: float
+    features: int  # how many it learns from
+    features_seed: int  # and which
     resting: bool  # keeps no profiles, to save memory
 
 
@@ -41,6 +43,7 @@ class Usage:
     nodes: int
     tallies: int
     profiles: int
+    watches: int
 
 
 TALLY_BYTES = layout(Tally).itemsize + 8
@@ -82,7 +85,7 @@ class Leaves(NamedTuple):
         self.count_class(leaf, tally, weight)
         if not leaf.resting:
             if tally.profile == NONE:
-                tally.profile = self.profiles.start()
+                tally.profile = self.profiles.start(leaf.features, leaf.features_seed)
                 usage.profiles += 1
             self.profiles.learn(tally.profile, record, weight)
 

@@ -5,55 +5,104 @@ from typing import NamedTuple
 import numpy as np
 
 from driftvote.learn.compiling import compiled_methods, rarely
+from driftvote.learn.members.alternates import adapt
+from driftvote.learn.members.perceptrons import PerceptronRules, Perceptrons, new_perceptrons
 from driftvote.learn.members.trees import TreeRules, Trees, new_trees
 from driftvote.learn.record import Record
-from driftvote.learn.state import Floats, Ints, Scratch, Shape, row
+from driftvote.learn.state import NONE, Floats, Ints, Scratch, Shape, row
+from driftvote.learn.voting.vote import Ballots
+
+BaseRules = TreeRules | PerceptronRules
 
 
-class Events:
+class Report:
+    """What an ensemble tells of itself."""
+
+    members: int
     drift_alarms: int
+    diversity: float  # NaN unless the ensemble measures it
 
 
 @compiled_methods
 class Panel(NamedTuple):
-    size: int
+    """A fixed number of seats. One that has learned nothing since its reset costs little."""
+
+    seats: int
     trees: Trees
-    events: Events
+    perceptrons: Perceptrons  # either these fill the seats, or the trees do
+    report: Report
     supports: Scratch[Floats]  # by member and class, for the record in hand
     choices: Scratch[Ints]  # each member's likeliest class; NONE if it knows nothing yet
     weights: Scratch[Floats]  # set by the ensemble; a member with none does not vote
 
+    def has_trees(self) -> bool:
+        return len(self.trees.trees) > 0
+
     def has_room(self, record: Record) -> bool:
         return self.trees.has_room(record)
 
+    def ballots(self) -> Ballots:
+        return Ballots(self.supports, self.choices, self.weights)
+
     def consult(self, record: Record) -> None:
-        for member in range(self.size):
-            for label in range(record.seen.classes):
-                self.supports[member, label] = 0.0
-        for member in range(self.size):
-            self.choices[member] = self.trees.support(member, record, self.supports[member])
+        cells = self.supports.flat
+        for cell in range(self.supports.size):
+            cells[cell] = 0.0
+        if self.has_trees():
+            for member in range(self.seats):
+                self.choices[member] = self.trees.support(member, record, self.supports[member])
+        else:
+            self.perceptrons.scaler.scale(record)
+            for member in range(self.seats):
+                supports = self.supports[member]
+                self.choices[member] = self.perceptrons.support(member, record, supports)
 
     def error(self, member: int, record: Record) -> float:
         return 0.0 if self.choices[member] == record.seen.label else 1.0
 
     def learn(self, member: int, record: Record, weight: float) -> None:
-        self.trees.learn(member, record, weight)
+        weight *= record.in_hand.weight
+        if weight == 0:
+            return
+        if self.has_trees():
+            self.trees.learn(member, self.trees.visits[member], record, weight)
+            if self.trees.rules.adapts:
+                error = self.error(member, record)
+                self.report.drift_alarms += adapt(self.trees, member, record, weight, error)
+        else:
+            self.perceptrons.learn(member, record, weight, self.supports[member])
 
     @rarely
     def reset(self, member: int) -> None:
-        self.trees.reset(member)
+        self.choices[member] = NONE
+        if self.has_trees():
+            self.trees.reset(member)
+        else:
+            self.perceptrons.reset(member)
 
-    def keep_to_budget(self, record: Record) -> None:
-        for member in range(self.size):
-            self.trees.keep_to_budget(member, record)
+    def settle(self, record: Record) -> None:
+        """After the members have learned a record."""
+        self.perceptrons.scaler.learn(record)
+        for tree in range(len(self.trees.trees)):
+            self.trees.keep_to_budget(tree, record)
 
 
-def new_panel(size: int, rules: TreeRules, shape: Shape) -> Panel:
+def new_panel(seats: int, size: int, rules: BaseRules, seed: int, shape: Shape) -> Panel:
+    """`size` is how many of the seats count as the ensemble at first."""
+    if isinstance(rules, TreeRules):
+        trees = new_trees(seats, rules, seed, shape)
+        perceptrons = new_perceptrons(0, PerceptronRules(), seed, shape)
+    else:
+        trees = new_trees(0, TreeRules(), seed, shape)
+        perceptrons = new_perceptrons(seats, rules, seed, shape)
+    report = row(Report)
+    report.members, report.diversity = size, np.nan
     return Panel(
-        size=size,
-        trees=new_trees(size, rules, shape),
-        events=row(Events),
-        supports=np.zeros((size, shape.classes)),
-        choices=np.zeros(size, np.int64),
-        weights=np.ones(size),
+        seats=seats,
+        trees=trees,
+        perceptrons=perceptrons,
+        report=report,
+        supports=np.zeros((seats, shape.classes)),
+        choices=np.zeros(seats, np.int64),
+        weights=np.ones(seats),
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from driftvote.learn.compiling import compiled_methods, inner, vectorised
 from driftvote.learn.pool import Pool, new_pool
+from driftvote.learn.random import fraction, scramble
 from driftvote.learn.record import Record
 from driftvote.learn.state import NONE, Floats, Shape
 
@@ -17,6 +18,7 @@ that is strange to every class leaves the other features to decide."""
 _LEAST_SCATTER = 1e-100
 _CONSTANT = 1e200  # the precision of a feature that has had one value; its density there is 1
 _FACTORS_PER_LOG = 64
+_LEFT_OUT = -math.inf  # the weight of a feature outside the subspace
 
 
 @compiled_methods
@@ -37,24 +39,30 @@ class Profiles(NamedTuple):
     def bytes_each(self, record: Record) -> int:
         return 8 * (6 * len(record.numbers) + len(record.categories) + record.seen.categories + 2)
 
-    def start(self) -> int:
+    def start(self, features: int, seed: int) -> int:
+        """A profile of so many features, picked by the seed. The rest score alike for any class."""
         profile = self.pool.take()
-        for feature in range(self.mean.shape[1]):
-            self.weight[profile, feature] = 0.0
-            self.mean[profile, feature] = 0.0
-            self.scatter[profile, feature] = 0.0
+        numeric, nominal = self.mean.shape[1], self.nominal_weight.shape[1]
+        for feature in range(numeric):
+            self.mean[profile, feature] = self.scatter[profile, feature] = 0.0
             self.low[profile, feature] = math.inf
             self.high[profile, feature] = -math.inf
         for category in range(self.category_weight.shape[1]):
             self.category_weight[profile, category] = 0.0
-        for feature in range(self.nominal_weight.shape[1]):
-            self.nominal_weight[profile, feature] = 0.0
+        for feature in range(numeric + nominal):
+            chance = fraction(scramble(np.uint64(seed + feature)))
+            is_picked = chance * (numeric + nominal - feature) < features
+            features -= is_picked
+            if feature < numeric:
+                self.weight[profile, feature] = 0.0 if is_picked else _LEFT_OUT
+            else:
+                self.nominal_weight[profile, feature - numeric] = 0.0 if is_picked else _LEFT_OUT
         return profile
 
     def learn(self, profile: int, record: Record, weight: float) -> None:
         for feature in range(len(record.numbers)):
             number, mean = record.numbers[feature], self.mean[profile, feature]
-            present = not math.isnan(number)
+            present = (not math.isnan(number)) & (self.weight[profile, feature] >= 0)
             total = self.weight[profile, feature] + (weight if present else 0.0)
             distance = number - mean if present else 0.0
             shift = distance * (weight / max(total, weight))
@@ -71,14 +79,15 @@ class Profiles(NamedTuple):
             self.high[profile, feature] = number if number > high else high
         self.log_normaliser[profile] = _log_normaliser(self.precision[profile])
         for feature in range(len(record.categories)):
-            if record.categories[feature] != NONE:
-                self.category_weight[profile, record.categories[feature]] += weight
-                self.nominal_weight[profile, feature] += weight
+            category, total = record.categories[feature], self.nominal_weight[profile, feature]
+            if category != NONE:
+                self.category_weight[profile, np.uint64(category)] += weight * (total >= 0)
+                self.nominal_weight[profile, feature] = total + weight
 
     def log_likelihood(self, profile: int, record: Record) -> float:
         """Missing features are left out."""
         score = self.log_normaliser[profile] - 0.5 * self.squared_deviations(profile, record)
-        if record.gaps.numbers > 0:
+        if record.in_hand.gaps > 0:
             for feature in range(len(record.numbers)):
                 if math.isnan(record.numbers[feature]):
                     score -= 0.5 * math.log(_squared_peak(self.precision[profile, feature]))
@@ -100,7 +109,8 @@ class Profiles(NamedTuple):
             category = record.categories[feature]
             if category != NONE:
                 favourable *= self.category_weight[profile, np.uint64(category)] + 1
-                possible *= self.nominal_weight[profile, feature] + record.category_count[feature]
+                total = max(self.nominal_weight[profile, feature], 0.0)
+                possible *= total + record.category_count[feature]
                 if possible > 1e280:
                     score += math.log(favourable / possible)
                     favourable = possible = 1.0

@@ -64,7 +64,7 @@ class SplitSearch(NamedTuple):
             index = leaf.first_tally
             while index != NONE:
                 tally = leaves.tallies[index]
-                if tally.profile != NONE:
+                if tally.profile != NONE and leaves.profiles.weight[tally.profile, feature] > 0:
                     low = min(low, leaves.profiles.low[tally.profile, feature])
                     high = max(high, leaves.profiles.high[tally.profile, feature])
                 index = tally.next
@@ -75,10 +75,24 @@ class SplitSearch(NamedTuple):
                     self.value[count + point] = low + step * (point + 1)
                 count += self.points
         self.choice.thresholds = count
+        self.choice.candidates = self.list_categories(leaves, leaf, record, count)
+
+    def list_categories(self, leaves: Leaves, leaf: Leaf, record: Record, count: int) -> int:
+        """Only those that the leaf has met."""
+        met = self.left
         for category in range(record.seen.categories):
-            self.feature[count + category] = record.feature_of[category]
-            self.value[count + category] = category
-        self.choice.candidates = count + record.seen.categories
+            met[category] = 0.0
+        index = leaf.first_tally
+        while index != NONE:
+            profile = leaves.tallies[index].profile
+            if profile != NONE:
+                for category in range(record.seen.categories):
+                    met[category] += leaves.profiles.category_weight[profile, category]
+            index = leaves.tallies[index].next
+        for category in range(record.seen.categories):
+            self.feature[count], self.value[count] = record.feature_of[category], category
+            count += met[category] > 0
+        return count
 
     @rarely
     def divide_class(self, profiles: Profiles, profile: int) -> None:
@@ -99,7 +113,8 @@ class SplitSearch(NamedTuple):
             share = normal_cdf(self.class_left[candidate])
             self.class_left[candidate] = share * self.class_total[candidate]
         for candidate in range(thresholds, self.choice.candidates):
-            self.class_left[candidate] = profiles.category_weight[profile, candidate - thresholds]
+            category = np.uint64(self.value[candidate])
+            self.class_left[candidate] = profiles.category_weight[profile, category]
             self.class_total[candidate] = profiles.nominal_weight[profile, self.feature[candidate]]
 
     def add_class(self, count: int) -> None:

@@ -3,46 +3,52 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from driftvote.learn.compiling import compiled_methods, rarely
 from driftvote.learn.members.leaves import (
     ADAPTIVE,
     MAJORITY,
+    NAIVE_BAYES,
     TALLY_BYTES,
     Leaf,
     Leaves,
     Usage,
     new_leaves,
 )
+from driftvote.learn.members.nodes import Nodes, new_nodes
 from driftvote.learn.members.splits import Choice, SplitSearch, new_split_search
-from driftvote.learn.pool import Pool, new_pool
+from driftvote.learn.random import Random, new_random
 from driftvote.learn.record import Record
-from driftvote.learn.state import NONE, Floats, Rows, Scratch, Shape, layout, rows
+from driftvote.learn.state import NONE, Floats, Rows, Scratch, Shape, rows
+
+MOST_ALTERNATES = 4  # that one record trains in one tree
+SPLITTING_SHARE = 0.5  # of the budget, past which a tree's structure stops growing
 
 _NO_GAIN = 1e-7  # the error of the search's approximations
 _SHED_TO = 0.9  # of the budget, so that shedding is seldom
 
 
 class TreeRules(NamedTuple):
-    leaf_rule: int
-    grace_period: float  # infinite for naive Bayes
-    split_confidence: float
-    tie_threshold: float
-    split_points: int
+    """The defaults give naive Bayes."""
 
-
-class Node:
-    feature: int  # NONE in a leaf
-    value: float  # a threshold, or a category
-    left: int
-    right: int
-    tree: int  # NONE once released
-    nominal: bool
-    missing_goes_left: bool
+    tree_share: float = 0.0  # the chance that a new member is a tree rather than naive Bayes
+    leaf_rule: int = NAIVE_BAYES
+    grace_period: float = math.inf
+    split_confidence: float = 1.0
+    tie_threshold: float = 0.0
+    split_points: int = 1
+    adapts: bool = False  # grows alternate subtrees
+    fewest_features: int = 2**62  # a member sees a random number of them, in this range
+    most_features: int = 2**62
+    features_by_leaf: bool = False  # each leaf draws its own, not each tree
 
 
 class Tree:
     root: int
     planted: bool
+    leaf_rule: int
+    grace_period: float
     least_promise: float  # leaves with less rest, once memory has run short
 
 
@@ -51,9 +57,7 @@ class Visit:
 
     node: int
     bayes_choice: int
-
-
-NODE_BYTES = layout(Node).itemsize + layout(Leaf).itemsize + 8
+    in_alternate: bool
 
 
 @compiled_methods
@@ -62,39 +66,42 @@ class Trees(NamedTuple):
 
     rules: TreeRules
     budget: int  # bytes for each tree
+    random: Random
     trees: Rows[Tree]
-    usage: Rows[Usage]
-    node_pool: Pool
-    nodes: Rows[Node]
-    leaf_of: Rows[Leaf]  # by node
+    nodes: Nodes
     leaves: Leaves
     search: Scratch[SplitSearch]
-    visits: Scratch[Rows[Visit]]
+    visits: Scratch[Rows[Visit]]  # by tree, and one more for alternates
+    alternate_supports: Scratch[Floats]
 
-    def most_taken(self, classes: int) -> tuple[int, int, int]:
-        """The nodes, tallies and profiles that one record takes if it splits every tree."""
-        trees = len(self.trees)
-        return 3 * trees, (2 * classes + 3) * trees, trees
+    def most_taken(self, classes: int) -> tuple[int, int, int, int]:
+        """The nodes, tallies, profiles and watches that one record can take at most."""
+        alternates = len(self.trees) * MOST_ALTERNATES * self.rules.adapts
+        leaves = len(self.trees) + alternates
+        return 3 * leaves, (2 * classes + 3) * leaves, leaves, alternates
 
     def has_room(self, record: Record) -> bool:
-        nodes, tallies, profiles = self.most_taken(record.seen.classes)
+        nodes, tallies, profiles, watches = self.most_taken(record.seen.classes)
         return (
-            self.node_pool.spare() >= nodes
+            self.nodes.pool.spare() >= nodes
             and self.leaves.tally_pool.spare() >= tallies
             and self.leaves.profiles.pool.spare() >= profiles
+            and self.nodes.watch_pool.spare() >= watches
         )
 
     def support(self, tree: int, record: Record, supports: Floats) -> int:
         """Write class probabilities over zeros, and return the likeliest class or NONE."""
-        visit = self.visits[tree]
-        visit.node = visit.bayes_choice = NONE
-        if not self.trees[tree].planted:
+        state = self.trees[tree]
+        if not state.planted:
             return NONE
-        visit.node = self.descend(self.trees[tree].root, record)
-        leaf = self.leaf_of[visit.node]
+        return self.visit(state, state.root, self.visits[tree], record, supports)
+
+    def visit(self, state: Tree, root: int, visit: Visit, record: Record, supports: Floats) -> int:
+        visit.node, visit.bayes_choice = self.nodes.descend(root, record), NONE
+        leaf = self.nodes.leaves[visit.node]
         if leaf.majority_weight == leaf.weight:
             visit.bayes_choice = leaf.majority
-        elif self.rules.leaf_rule != MAJORITY:
+        elif state.leaf_rule != MAJORITY:
             visit.bayes_choice = self.leaves.bayes_scores(leaf, record, supports)
             if visit.bayes_choice != NONE and leaf.bayes_lead >= 0:
                 self.leaves.bayes_supports(leaf, visit.bayes_choice, supports)
@@ -102,100 +109,101 @@ class Trees(NamedTuple):
         self.leaves.majority_supports(leaf, supports)
         return leaf.majority
 
-    def descend(self, index: int, record: Record) -> int:
-        node = self.nodes[index]
-        while node.feature != NONE:
-            if node.nominal:
-                goes_left = record.categories[node.feature] == node.value
-            else:
-                number = record.numbers[node.feature]
-                goes_left = (number <= node.value) | (node.missing_goes_left & math.isnan(number))
-            index = node.left if goes_left else node.right
-            node = self.nodes[index]
-        return index
-
-    def learn(self, tree: int, record: Record, weight: float) -> None:
-        """Learn the record that `support` was last given."""
-        visit, usage, label = self.visits[tree], self.usage[tree], record.seen.label
-        if not self.trees[tree].planted:
-            visit.node = self.trees[tree].root = self.add_leaf(tree)
-            self.trees[tree].planted = True
-        leaf = self.leaf_of[visit.node]
-        if self.rules.leaf_rule == ADAPTIVE:
+    def learn(self, tree: int, visit: Visit, record: Record, weight: float) -> None:
+        """Learn the record in the leaf that it last visited."""
+        state, usage, label = self.trees[tree], self.nodes.usage[tree], record.seen.label
+        if not state.planted:
+            self.plant(tree, visit)
+        leaf = self.nodes.leaves[visit.node]
+        if state.leaf_rule == ADAPTIVE:
             leaf.bayes_lead += weight * ((visit.bayes_choice == label) - (leaf.majority == label))
         index = self.leaves.find(leaf, label)
         if index == NONE:
-            if self.structure_bytes(tree) + TALLY_BYTES > self.budget:
+            if self.nodes.structure_bytes(tree) + TALLY_BYTES > self.budget:
                 return
             index = self.leaves.add_class(leaf, label, usage)
         self.leaves.learn(leaf, self.leaves.tallies[index], record, weight, usage)
         leaf.weight_since_check += weight
-        if leaf.weight_since_check >= self.rules.grace_period:
-            self.check_leaf(tree, visit.node, record)
+        if leaf.weight_since_check >= state.grace_period:
+            leaf.weight_since_check = 0.0
+            if leaf.weight > leaf.majority_weight:
+                self.check_leaf(tree, visit, record)
+
+    @rarely
+    def plant(self, tree: int, visit: Visit) -> None:
+        state, rules = self.trees[tree], self.rules
+        is_tree = self.random.uniform() < rules.tree_share
+        state.leaf_rule = rules.leaf_rule if is_tree else NAIVE_BAYES
+        state.grace_period = rules.grace_period if is_tree else math.inf
+        state.planted, state.least_promise = True, 0.0
+        state.root = visit.node = self.add_leaf(tree, NONE)
+        visit.bayes_choice = NONE
 
     def reset(self, tree: int) -> None:
-        for index in range(self.node_pool.counts.touched):
-            if self.nodes[index].tree == tree:
-                self.leaves.release(self.leaf_of[index], self.usage[tree])
-                self.nodes[index].tree = NONE
-                self.node_pool.give_back(index)
-        self.usage[tree].nodes = 0
-        self.trees[tree].planted = False
-        self.trees[tree].least_promise = 0.0
-        self.visits[tree].bayes_choice = NONE
+        if self.trees[tree].planted:
+            self.nodes.release(self.trees[tree].root, self.leaves)
+            self.trees[tree].planted = False
 
-    def add_leaf(self, tree: int) -> int:
-        index = self.node_pool.take()
-        self.nodes[index].feature, self.nodes[index].tree = NONE, tree
-        self.leaves.start(self.leaf_of[index])
-        self.usage[tree].nodes += 1
+    def add_leaf(self, tree: int, parent: int) -> int:
+        index, rules = self.nodes.take(tree), self.rules
+        leaf = self.nodes.leaves[index]
+        self.leaves.start(leaf)
+        if parent == NONE or rules.features_by_leaf:
+            choices = rules.most_features - rules.fewest_features + 1
+            leaf.features = rules.fewest_features + self.random.below(choices)
+            leaf.features_seed = self.random.below(2**53)
+        else:
+            above = self.nodes.leaves[parent]
+            leaf.features, leaf.features_seed = above.features, above.features_seed
         return index
 
     @rarely
-    def check_leaf(self, tree: int, index: int, record: Record) -> None:
+    def check_leaf(self, tree: int, visit: Visit, record: Record) -> None:
         """Split if the Hoeffding bound shows that the best feature is the best, or a tie."""
-        leaf = self.leaf_of[index]
-        leaf.weight_since_check = 0.0
-        promise = leaf.weight - leaf.majority_weight
+        leaf = self.nodes.leaves[visit.node]
         if leaf.resting:
-            leaf.resting = promise < self.trees[tree].least_promise
-        elif promise > 0 and 2 * self.structure_bytes(tree) < self.budget:
+            leaf.resting = leaf.weight - leaf.majority_weight < self.trees[tree].least_promise
+        elif self.may_grow(tree, visit.in_alternate):
             # No two-way split gains more than one bit, however many classes there are.
             bound = math.sqrt(-math.log(self.rules.split_confidence) / (2 * leaf.weight))
             choice = self.search.run(self.leaves, leaf, record)
             is_tie = bound < self.rules.tie_threshold
             if choice.gain > _NO_GAIN and (choice.lead > bound or is_tie):
-                self.split(tree, index, choice)
+                self.split(tree, visit.node, choice)
+
+    def may_grow(self, tree: int, in_alternate: bool) -> bool:
+        """Alternates have room beyond the rest, so that a full tree can still adapt."""
+        share = SPLITTING_SHARE * (1.5 if in_alternate else 1.0)
+        return self.nodes.structure_bytes(tree) < share * self.budget
 
     def split(self, tree: int, index: int, choice: Choice) -> None:
-        search, candidate, usage = self.search, choice.candidate, self.usage[tree]
-        node = self.nodes[index]
+        search, candidate, nodes = self.search, choice.candidate, self.nodes
+        node, leaf, usage = nodes.tests[index], nodes.leaves[index], nodes.usage[tree]
         node.feature, node.value = search.feature[candidate], search.value[candidate]
         node.nominal = candidate >= choice.thresholds
         node.missing_goes_left = 2 * search.left[candidate] >= search.total[candidate]
-        node.left, node.right = self.add_leaf(tree), self.add_leaf(tree)
-        tally_index = self.leaf_of[index].first_tally
+        node.left, node.right = self.add_leaf(tree, index), self.add_leaf(tree, index)
+        nodes.branches[index].merit = choice.gain * search.total[candidate]
+        nodes.credit(index, nodes.branches[index].merit)
+        tally_index = leaf.first_tally
         while tally_index != NONE:
             tally = self.leaves.tallies[tally_index]
             if tally.profile != NONE:
                 search.divide_class(self.leaves.profiles, tally.profile)
                 left, total = search.class_left[candidate], search.class_total[candidate]
-                self.inherit(self.leaf_of[node.left], tally.label, left, usage)
-                self.inherit(self.leaf_of[node.right], tally.label, total - left, usage)
+                self.inherit(nodes.leaves[node.left], tally.label, left, usage)
+                self.inherit(nodes.leaves[node.right], tally.label, total - left, usage)
             tally_index = tally.next
-        self.leaves.release(self.leaf_of[index], usage)
+        self.leaves.release(leaf, usage)
 
     def inherit(self, leaf: Leaf, label: int, weight: float, usage: Usage) -> None:
         if weight > 1e-6:
             index = self.leaves.add_class(leaf, label, usage)
             self.leaves.count_class(leaf, self.leaves.tallies[index], weight)
 
-    def structure_bytes(self, tree: int) -> int:
-        return self.usage[tree].nodes * NODE_BYTES + self.usage[tree].tallies * TALLY_BYTES
-
     def bytes_used(self, tree: int, record: Record) -> int:
-        profile_bytes = self.usage[tree].profiles * self.leaves.profiles.bytes_each(record)
-        return self.structure_bytes(tree) + profile_bytes
+        profile_bytes = self.nodes.usage[tree].profiles * self.leaves.profiles.bytes_each(record)
+        return self.nodes.structure_bytes(tree) + profile_bytes
 
     def keep_to_budget(self, tree: int, record: Record) -> None:
         if self.bytes_used(tree, record) > self.budget:
@@ -204,13 +212,13 @@ class Trees(NamedTuple):
     @rarely
     def shed(self, tree: int, record: Record) -> None:
         """Rest the leaves that have least to gain from a split: those that err least."""
-        state, usage = self.trees[tree], self.usage[tree]
+        state, usage = self.trees[tree], self.nodes.usage[tree]
         state.least_promise = max(state.least_promise, 1.0)
         while True:
-            for index in range(self.node_pool.counts.touched):
-                leaf = self.leaf_of[index]
+            for index in range(self.nodes.pool.counts.touched):
+                leaf = self.nodes.leaves[index]
                 promise = leaf.weight - leaf.majority_weight
-                if self.nodes[index].tree == tree and promise < state.least_promise:
+                if self.nodes.branches[index].tree == tree and promise < state.least_promise:
                     self.leaves.drop_profiles(leaf, usage)
                     leaf.resting = True
             if usage.profiles == 0 or self.bytes_used(tree, record) <= _SHED_TO * self.budget:
@@ -218,16 +226,17 @@ class Trees(NamedTuple):
             state.least_promise *= 1.25
 
 
-def new_trees(count: int, rules: TreeRules, shape: Shape) -> Trees:
+def new_trees(count: int, rules: TreeRules, seed: int, shape: Shape) -> Trees:
+    visits = rows(Visit, count + 1)
+    visits[count].in_alternate = True
     return Trees(
         rules=rules,
-        budget=shape.budget // count,
+        budget=shape.budget // max(count, 1),
+        random=new_random(seed, "trees"),
         trees=rows(Tree, count),
-        usage=rows(Usage, count),
-        node_pool=new_pool(shape.nodes),
-        nodes=rows(Node, shape.nodes),
-        leaf_of=rows(Leaf, shape.nodes),
+        nodes=new_nodes(count, shape),
         leaves=new_leaves(shape),
         search=new_split_search(shape, rules.split_points),
-        visits=rows(Visit, count),
+        visits=visits,
+        alternate_supports=np.zeros(shape.classes),
     )

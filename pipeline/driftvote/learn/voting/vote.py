@@ -5,12 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from driftvote.learn.compiling import compiled_methods
-from driftvote.learn.members.panel import Panel
 from driftvote.learn.record import Record
-from driftvote.learn.state import NONE, Floats, Scratch, Shape, row
+from driftvote.learn.state import NONE, Floats, Ints, Scratch, Shape, row
 
 SOFT, MAJORITY, STATIC, DYNAMIC = range(4)
 VOTE_RULES = {"soft": SOFT, "majority": MAJORITY, "static": STATIC, "dynamic": DYNAMIC}
+
+
+class Ballots(NamedTuple):
+    """What the members say of the record in hand."""
+
+    supports: Floats  # by member and class
+    choices: Ints  # NONE from a member that knows nothing
+    weights: Floats
 
 
 class Abstaining:
@@ -27,7 +34,7 @@ class Vote(NamedTuple):
     shares: Scratch[Floats]  # the answer's probability for each class
     summed_supports: Scratch[Floats]
 
-    def decide(self, members: Panel, record: Record) -> int:
+    def decide(self, members: Ballots, record: Record) -> int:
         """Fill `shares` and return the winning class, or NONE before the first label."""
         classes = record.seen.classes
         if classes == 0:
@@ -47,14 +54,20 @@ class Vote(NamedTuple):
                 winner = label
         return winner
 
-    def add_up(self, members: Panel, classes: int, threshold: float) -> float:
+    def report(self, prediction: int, record: Record, shares: Floats) -> float:
+        """Copy as many of the shares as there is room for, and return the prediction's."""
+        for label in range(min(len(shares), record.seen.classes)):
+            shares[label] = self.shares[label]
+        return 0.0 if prediction == NONE else float(self.shares[prediction])
+
+    def add_up(self, members: Ballots, classes: int, threshold: float) -> float:
         """Add up the members whose top support reaches the threshold, and return their weight."""
         for label in range(classes):
             self.shares[label] = self.summed_supports[label] = 0.0
         total = 0.0
-        for member in range(members.size):
+        for member in range(len(members.choices)):
             choice, weight = members.choices[member], members.weights[member]
-            if choice != NONE and members.supports[member, choice] >= threshold:
+            if choice != NONE and weight > 0 and members.supports[member, choice] >= threshold:
                 total += weight
                 self.shares[choice] += weight
                 for label in range(classes):
@@ -64,10 +77,10 @@ class Vote(NamedTuple):
                 self.shares[label] = self.summed_supports[label]
         return total
 
-    def learn(self, members: Panel, record: Record, prediction: int) -> None:
+    def learn(self, members: Ballots, record: Record, prediction: int) -> None:
         state = self.abstaining
         if self.rule in (STATIC, DYNAMIC):
-            for member in range(members.size):
+            for member in range(len(members.choices)):
                 choice = members.choices[member]
                 if choice != NONE and members.weights[member] > 0:
                     state.ballots += 1

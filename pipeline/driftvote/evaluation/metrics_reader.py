@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import msgspec
 
-from driftvote.agents.outputs import ModelMetric, OpenModelMetric, OpenWindow, Window
+from driftvote.evaluation.metrics import ModelMetric, OpenModelMetric, OpenWindow, Window
 from driftvote.evaluation.scores import Counts
-from driftvote.models.model import Vitals
+from driftvote.models.engine import Vitals
 
 _decoder = msgspec.json.Decoder(ModelMetric | OpenModelMetric | Window | OpenWindow)
 
