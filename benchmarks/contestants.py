@@ -21,6 +21,7 @@ from driftvote.records.sources import Source
 
 MOA_SECONDS = 3  # of repeats in one JVM, so that the later ones run fully compiled
 OWN_RUNS = 3
+RIVER_TRIAL_ROWS = 5000
 
 
 class Rows(NamedTuple):
@@ -76,10 +77,7 @@ def run_moa(name: str, rows: Rows) -> Result | None:
 
 
 def run_river(name: str, rows: Rows, to_beat: float) -> Result | None:
-    """It stops once its time is past `to_beat` microseconds a record of the whole set.
-
-    The figure is then a lower bound, and there is no accuracy.
-    """
+    """It stops, with no accuracy, once it is plainly slower than `to_beat` microseconds a record."""
     model = river_model(name, rows.schema)
     return None if model is None else run_one_by_one(model, rows, to_beat)
 
@@ -92,8 +90,8 @@ def run_one_by_one(model: Any, rows: Rows, to_beat: float = math.inf) -> Result:
         for x, y in records[first : first + 100]:
             right += model.predict_one(x) == y
             model.learn_one(x, y)
-        microseconds = 1e6 * (time.perf_counter() - started) / len(records)
-        if microseconds > to_beat:
+        microseconds = 1e6 * (time.perf_counter() - started) / min(first + 100, len(records))
+        if first >= RIVER_TRIAL_ROWS and microseconds > 1.25 * to_beat:
             return Result(math.nan, microseconds)
     return Result(right / len(records), microseconds)
 

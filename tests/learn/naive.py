@@ -69,7 +69,20 @@ class Leaf:
         for feature, categories in enumerate(known):
             for category in categories:
                 parts = {label: self.counted(label, feature, category) for label in self.records}
-                yield ("category", feature, category), parts
+                yield ("category", feature, {category}), parts
+            if len(categories) >= 4:
+                yield self.group(feature, categories)
+
+    def group(self, feature, categories):
+        """The categories in which the heaviest class is over its share."""
+        table = np.array(
+            [[self.counted(y, feature, c)[0] for c in categories] for y in self.records]
+        )
+        usual = table[np.argmax([self.weights[label] for label in self.records])]
+        chosen = usual * table.sum() > usual.sum() * table.sum(axis=0)
+        parts = zip(table[:, chosen].sum(axis=1), table.sum(axis=1), strict=True)
+        test = "category", feature, set(np.array(categories)[chosen])
+        return test, dict(zip(self.records, parts, strict=True))
 
 
 def _below(value, weight, mean, variance, low, high):
@@ -93,7 +106,7 @@ class Tree:
         while node.test:
             kind, feature, value = node.test
             if kind == "category":
-                left = categories[feature] == value
+                left = categories[feature] in value
             else:
                 left = (
                     node.missing_left if math.isnan(numbers[feature]) else numbers[feature] <= value

@@ -57,6 +57,17 @@ def test_a_tree_of_categories_learns_what_naive_bayes_cannot():
     assert right["naive-bayes"] < 0.9
 
 
+def test_one_split_parts_a_group_of_categories_from_the_rest():
+    colours = np.random.default_rng(0).integers(8, size=400)
+    batch = batch_of([], [colours.tolist()], (colours % 2).tolist())
+    reference, model = (
+        naive.Tree(1, "majority"),
+        model_for(batch, "hoeffding-tree", leaves="majority"),
+    )
+    assert_follows(reference, model, batch)
+    assert reference.splits == accuracy(model, batch) == 1
+
+
 @pytest.mark.parametrize("scale", [1e-30, 1e30])
 def test_the_unit_of_many_features_does_not_matter(scale):
     random = np.random.default_rng(0)

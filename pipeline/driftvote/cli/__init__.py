@@ -1,5 +1,6 @@
 """The `driftvote` command. Each command imports what it needs only when it runs."""
 
+import io
 import logging
 import signal
 import sys
@@ -28,6 +29,8 @@ for command in (
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal may lack characters
     logging.basicConfig(format="%(message)s", level=logging.ERROR)
     logging.getLogger("driftvote").setLevel(logging.INFO)
     for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

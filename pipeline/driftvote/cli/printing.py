@@ -62,7 +62,7 @@ def _rate(summary: "Summary", field: str) -> str:
 
 def print_summaries(names: Sequence[str], summaries: "Sequence[Summary]", as_json: bool) -> None:
     if as_json:
-        sys.stdout.write(msgspec.json.Encoder().encode_lines(summaries).decode())
+        sys.stdout.buffer.write(msgspec.json.Encoder().encode_lines(summaries))
         return
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column("model", no_wrap=True)

@@ -38,16 +38,6 @@ def inner(function: Function) -> Function:
     return cast(Function, numba.njit(**_options(function))(function))
 
 
-def vectorised(function: Function) -> Function:
-    """Let a function's sums be reordered, so that they run in SIMD lanes. NaN keeps its meaning.
-
-    A loop that sums must store nothing: with a store, the order of the sum would depend on a
-    run-time test of the arrays' addresses.
-    """
-    vars(function).setdefault("jit_options", {})["fastmath"] = {"reassoc", "contract", "nsz"}
-    return function
-
-
 def rarely(function: Function) -> Function:
     """Keep a seldom-called function out of its callers, which shortens compiling."""
     vars(function).setdefault("jit_options", {})["forceinline"] = False
@@ -90,8 +80,7 @@ class SourcesLocator(InTreeCacheLocator):  # type: ignore[misc]
 
 
 def _options(function: Callable[..., Any]) -> dict[str, Any]:
-    # Without an explicit False, a callee inherits fastmath from whichever caller is compiled first.
-    return {**_INNER, "fastmath": False, **getattr(function, "jit_options", {})}
+    return {**_INNER, **getattr(function, "jit_options", {})}
 
 
 def _method_template(method: Callable[..., Any]) -> type:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from driftvote.learn.compiling import compiled_methods
+from driftvote.learn.lanes import lane_zeros
 from driftvote.learn.state import NONE, Floats, Ints, Scratch, Shape, row
 
 LARGEST = 1e75
@@ -31,8 +32,10 @@ class Record(NamedTuple):
 
     seen: Seen
     feature_of: Ints  # by category
+    bit_of: Ints  # by category: its own among its feature's first 63, and 0 for later ones
     category_count: Floats  # by nominal feature
     numbers: Scratch[Floats]  # NaN where missing
+    padded_numbers: Scratch[Floats]  # the same memory, with NaN up to a whole lane
     categories: Scratch[Ints]  # NONE where missing, or new and not yet revealed
     in_hand: Scratch[InHand]
 
@@ -58,16 +61,22 @@ class Record(NamedTuple):
             if categories[feature] == seen.categories:
                 self.categories[feature] = seen.categories
                 self.feature_of[seen.categories] = feature
+                earlier = int(self.category_count[feature])
+                self.bit_of[seen.categories] = 1 << earlier if earlier < 63 else 0
                 self.category_count[feature] += 1
                 seen.categories += 1
 
 
 def new_record(shape: Shape) -> Record:
+    numbers = lane_zeros(shape.numeric)
+    numbers[:] = math.nan
     return Record(
         seen=row(Seen),
         feature_of=np.zeros(shape.categories, np.int64),
+        bit_of=np.zeros(shape.categories, np.int64),
         category_count=np.zeros(shape.nominal),
-        numbers=np.zeros(shape.numeric),
+        numbers=numbers[: shape.numeric],
+        padded_numbers=numbers,
         categories=np.zeros(shape.nominal, np.int64),
         in_hand=row(InHand),
     )

@@ -79,6 +79,7 @@ def _trees_are_sound(trees: Trees, shape: Shape) -> bool:
         and _each_once(nodes.pool, roots.root[roots.planted], splits.left, splits.right, alternates)
         and _each_once(nodes.watch_pool, _set(live.watch))
         and _within(branches.watch[alternates], 0, shape.watches)
+        and _within(live.watch[live.alternate != NONE], 0, shape.watches)
         and _each_once(trees.leaves.tally_pool, _set(leaves.first_tally), _set(live_tallies.next))
         and _each_once(trees.leaves.profiles.pool, _set(tallies.profile))
     )

@@ -1,6 +1,6 @@
 """Kernel state: NamedTuples of arrays, and rows whose fields have names."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Annotated, Any, NamedTuple, Protocol, TypeVar, get_type_hints
 
@@ -46,10 +46,12 @@ class Shape(NamedTuple):
     watches: int = 0
 
 
-@cache
-def layout(kind: Any) -> np.dtype[np.void]:
+def _layout(kind: Any) -> np.dtype[np.void]:
     """The structured dtype for a class of `int`, `float` and `bool` fields."""
     return np.dtype((np.record, np.dtype(list(get_type_hints(kind).items()), align=True)))
+
+
+layout: Callable[[Any], np.dtype[np.void]] = cache(_layout)
 
 
 def rows(kind: type[T], count: int) -> Rows[T]:

@@ -41,7 +41,9 @@ class Sheet(NamedTuple):
     shares: Floats  # by class, for as many classes as it has columns
 
 
-def new_sheet(numbers: Floats, categories: NDArray[Any], labels: NDArray[Any], classes: int = 0) -> Sheet:
+def new_sheet(
+    numbers: Floats, categories: NDArray[Any], labels: NDArray[Any], classes: int = 0
+) -> Sheet:
     count = len(labels)
     return Sheet(
         np.require(numbers, np.float64, ["C", "W", "A"]),

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from driftvote.records.batch import MISSING, Coded
 
-MISSING_MARKS = ("", "?", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL")
+MISSING_MARKS = ("", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL")
 
 _NUMBER = r"(?i)^[-+]?((\d+MARK?\d*|MARK\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
 

@@ -28,7 +28,8 @@ from driftvote.records.schema import SAMPLE_ROWS, Schema
 
 LONGEST_ROW = 2**20  # bytes; also how much is read at a time
 _LAYOUT_LINES = 100
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}")
+_TOTAL = re.compile(r"(?i)\s*(grand )?(totals?|sum):?\s*")
 
 
 class CsvFile:
@@ -75,15 +76,17 @@ class CsvFile:
     def _find_decimal_mark(self, sample: dict[str, pa.Array]) -> str:
         columns = [sample[self._column[field]] for field in self.schema.numeric]
         cells = tidy(pa.concat_arrays([pa.array([], pa.string()), *columns])).drop_null()
-        if decimal_mark(cells) == ".":
-            return "."
-        with_commas = cells.filter(pc.match_substring(cells, ",")).to_pylist()
-        if all(map(_GROUPED.fullmatch, with_commas)):
-            raise DriftvoteError(
-                f"{self.path}: the comma in {with_commas[0]!r} could mark decimals or thousands. "
-                "Save the file with decimal points and no thousands separators."
-            )
-        return ","
+        mark = decimal_mark(cells)
+        # Where semicolons separate the cells, a point too may be grouping thousands.
+        if mark == "," or self._layout.separator == ";":
+            marked = cells.filter(pc.match_substring(cells, mark)).to_pylist()
+            if marked and all(map(_GROUPED.fullmatch, marked)):
+                raise DriftvoteError(
+                    f"{self.path}: the {mark!r} in {marked[0]!r} could mark decimals or thousands. "
+                    "Save the file with commas between the cells, decimal points and no "
+                    "thousands separators."
+                )
+        return mark
 
     def _numbers(self, cells: pa.Array, name: str) -> Any:
         try:
@@ -121,11 +124,13 @@ class CsvFile:
                     strings_can_be_null=True,
                 ),
             )
-            for block in reader:
-                self.progress = file.tell() / file.size()
-                block = _without_blank_rows(block)
-                if len(block):
-                    yield block
+            held = None
+            for block in filter(len, map(_without_blank_rows, reader)):
+                if held is not None:
+                    yield held
+                held, self.progress = block, file.tell() / file.size()
+            if held is not None and len(held := _without_total(held)):
+                yield held
 
     def _skip_blank(self, row: Any) -> str:
         return "error" if row.text.replace(self._layout.separator, "").strip() else "skip"
@@ -161,6 +166,14 @@ class CsvFile:
 
 def _text(stream: Any) -> io.TextIOWrapper:
     return io.TextIOWrapper(stream, "utf-8-sig", newline="")
+
+
+def _without_total(last: pa.RecordBatch) -> pa.RecordBatch:
+    """A spreadsheet's closing row of sums is no record."""
+    first_cells = last.column(0)
+    title = first_cells[-1].as_py() or ""
+    is_total = _TOTAL.fullmatch(title) and pc.index(first_cells, title).as_py() == len(last) - 1
+    return last[:-1] if is_total else last
 
 
 def _without_blank_rows(block: pa.RecordBatch) -> pa.RecordBatch:

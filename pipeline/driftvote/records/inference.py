@@ -1,5 +1,6 @@
 """Infers a schema from the first rows of a table."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -11,6 +12,7 @@ from driftvote.records.choices import ColumnChoices
 from driftvote.records.schema import Schema
 
 _MOST_FRACTIONAL_CLASSES = 20
+_GROUPED = re.compile(r"[-+]?\d{1,3}([\s'\u2019.,])\d{3}(\1\d{3})*([.,]\d+)?")
 
 
 def find_column(wanted: str, names: Sequence[str], source: str, way_out: str) -> str:
@@ -59,6 +61,12 @@ def _is_text(cells: pa.Array, name: str, source: str) -> bool:
     present = tidy(cells).drop_null()
     is_word = not_numbers(present, decimal_mark(present))
     words, numbers = present.filter(is_word), present.filter(~is_word)
+    if len(words) and all(map(_GROUPED.fullmatch, words.to_pylist())):
+        raise DriftvoteError(
+            f"{source}: the column {name!r} holds {words[0].as_py()!r}, which looks like a number "
+            "with thousands separators. Save the file without them, or read the column as "
+            f"categories with --nominal {name}."
+        )
     if 0 < len(words) <= len(numbers):
         raise DriftvoteError(
             f"{source}: the column {name!r} holds mostly numbers, but also {words[0].as_py()!r}. "

@@ -20,14 +20,15 @@ def count_alarms(errors: Detectors, members: Panel, record: Record) -> int:
 def replace_weakest(errors: Detectors, members: Panel, record: Record, alarm: int) -> int:
     """Answer one of a record's alarms, and return the member replaced or NONE.
 
-    After a sharp drift all alarm at once and then fall quiet, so one replacement is too few.
-    Alarms after the first therefore replace members too, but only those worse than guessing.
+    After a sharp drift all alarm at once and then fall quiet, so one replacement is too few. But
+    much of what the members know may still hold. So every other alarm replaces a member, and the
+    rest do only if it is worse than guessing.
     """
     weakest = 0
     for member in range(members.seats):
         if errors.error_rate(member) > errors.error_rate(weakest):
             weakest = member
-    if alarm > 0 and errors.error_rate(weakest) < 1 - 1 / record.seen.classes:
+    if alarm % 2 == 1 and errors.error_rate(weakest) < 1 - 1 / record.seen.classes:
         return NONE
     members.reset(weakest)
     errors.reset(weakest)

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from driftvote.learn.compiling import compiled_methods, rarely
 from driftvote.learn.members.profiles import Profiles, new_profiles
+from driftvote.learn.members.supports import fill
 from driftvote.learn.pool import Pool, new_pool
 from driftvote.learn.record import Record
 from driftvote.learn.state import NONE, Floats, Rows, Shape, layout, rows
 
 MAJORITY, NAIVE_BAYES, ADAPTIVE = range(3)
 LEAF_RULES = {"majority": MAJORITY, "naive-bayes": NAIVE_BAYES, "adaptive": ADAPTIVE}
-
-_NEGLIGIBLE_LOG = -37.0  # exp of this vanishes beside 1.0
 
 
 class Leaf:
@@ -32,7 +31,7 @@ class Tally:
 
     label: int
     weight: float
-    log_weight: float
+    log_peak: float  # the log of the weight times the highest density of the numbers
     profile: int  # NONE until the leaf itself learns a record of the class
     next: int
 
@@ -76,7 +75,6 @@ class Leaves(NamedTuple):
 
     def count_class(self, leaf: Leaf, tally: Tally, weight: float) -> None:
         tally.weight += weight
-        tally.log_weight = math.log(tally.weight)
         leaf.weight += weight
         if tally.weight > leaf.majority_weight:
             leaf.majority, leaf.majority_weight = tally.label, tally.weight
@@ -85,11 +83,12 @@ class Leaves(NamedTuple):
         self.count_class(leaf, tally, weight)
         if not leaf.resting:
             if tally.profile == NONE:
-                tally.profile = self.profiles.start(leaf.features, leaf.features_seed)
+                tally.profile = self.profiles.start(leaf.features, leaf.features_seed, record)
                 usage.profiles += 1
-            self.profiles.learn(tally.profile, record, weight)
+            tally.log_peak = self.profiles.learn(tally.profile, record, weight, tally.weight)
 
-    def majority_supports(self, leaf: Leaf, supports: Floats) -> None:
+    def majority_supports(self, leaf: Leaf, record: Record, supports: Floats) -> None:
+        fill(supports, record, 0.0)
         index = leaf.first_tally
         while index != NONE:
             tally = self.tallies[index]
@@ -98,34 +97,18 @@ class Leaves(NamedTuple):
 
     def bayes_scores(self, leaf: Leaf, record: Record, scores: Floats) -> int:
         """Write the log posterior of each profiled class, and return the best class or NONE."""
+        fill(scores, record, -math.inf)
         best, best_score = NONE, -math.inf
         index = leaf.first_tally
         while index != NONE:
             tally = self.tallies[index]
             if tally.profile != NONE:
-                score = tally.log_weight + self.profiles.log_likelihood(tally.profile, record)
+                score = tally.log_peak + self.profiles.log_fall(tally.profile, record)
                 scores[tally.label] = score
                 if score > best_score:
                     best, best_score = tally.label, score
             index = tally.next
         return best
-
-    def bayes_supports(self, leaf: Leaf, best: int, scores: Floats) -> None:
-        """Turn the scores into probabilities, in place."""
-        best_score, total = scores[best], 0.0
-        index = leaf.first_tally
-        while index != NONE:
-            tally = self.tallies[index]
-            if tally.profile != NONE:
-                gap = scores[tally.label] - best_score
-                odds = 1.0 if gap == 0 else math.exp(gap) if gap > _NEGLIGIBLE_LOG else 0.0
-                scores[tally.label] = odds
-                total += odds
-            index = tally.next
-        index = leaf.first_tally
-        while index != NONE:
-            scores[self.tallies[index].label] /= total
-            index = self.tallies[index].next
 
     @rarely
     def drop_profiles(self, leaf: Leaf, usage: Usage) -> None:

@@ -18,6 +18,7 @@ _WATCH_DELTA = 0.002
 class Node:
     feature: int  # NONE in a leaf
     value: float  # a threshold, or a category
+    group: int  # or the bits of several categories
     left: int
     right: int
     nominal: bool
@@ -51,7 +52,10 @@ class Nodes(NamedTuple):
 
     def child(self, node: Node, record: Record) -> int:
         if node.nominal:
-            goes_left = record.categories[node.feature] == node.value
+            category = record.categories[node.feature]
+            goes_left = category == node.value
+            if node.group != 0 and category != NONE:
+                goes_left = record.bit_of[category] & node.group != 0
         else:
             number = record.numbers[node.feature]
             goes_left = (number <= node.value) | (node.missing_goes_left & math.isnan(number))

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from driftvote.learn.compiling import compiled_methods, rarely
-from driftvote.learn.members.alternates import adapt
+from driftvote.learn.lanes import lane_zeros
+from driftvote.learn.members.alternates import adapt, second_opinion
 from driftvote.learn.members.perceptrons import PerceptronRules, Perceptrons, new_perceptrons
 from driftvote.learn.members.trees import TreeRules, Trees, new_trees
 from driftvote.learn.record import Record
@@ -45,12 +46,12 @@ class Panel(NamedTuple):
         return Ballots(self.supports, self.choices, self.weights)
 
     def consult(self, record: Record) -> None:
-        cells = self.supports.flat
-        for cell in range(self.supports.size):
-            cells[cell] = 0.0
         if self.has_trees():
             for member in range(self.seats):
                 self.choices[member] = self.trees.support(member, record, self.supports[member])
+            for member in range(self.seats if self.trees.rules.adapts else 0):
+                choice, supports = self.choices[member], self.supports[member]
+                self.choices[member] = second_opinion(self.trees, member, record, choice, supports)
         else:
             self.perceptrons.scaler.scale(record)
             for member in range(self.seats):
@@ -67,8 +68,7 @@ class Panel(NamedTuple):
         if self.has_trees():
             self.trees.learn(member, self.trees.visits[member], record, weight)
             if self.trees.rules.adapts:
-                error = self.error(member, record)
-                self.report.drift_alarms += adapt(self.trees, member, record, weight, error)
+                self.report.drift_alarms += adapt(self.trees, member, record, weight)
         else:
             self.perceptrons.learn(member, record, weight, self.supports[member])
 
@@ -102,7 +102,7 @@ def new_panel(seats: int, size: int, rules: BaseRules, seed: int, shape: Shape) 
         trees=trees,
         perceptrons=perceptrons,
         report=report,
-        supports=np.zeros((seats, shape.classes)),
+        supports=lane_zeros(seats, shape.classes),
         choices=np.zeros(seats, np.int64),
         weights=np.ones(seats),
     )

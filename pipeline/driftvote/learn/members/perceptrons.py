@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from driftvote.learn.compiling import compiled_methods, rarely
+from driftvote.learn.members.supports import fill, soften
 from driftvote.learn.random import Random, new_random
 from driftvote.learn.record import Record
 from driftvote.learn.scaler import Scaler, new_scaler
@@ -84,6 +85,7 @@ class Perceptrons(NamedTuple):
         for unit in range(len(hidden)):
             hidden[unit] = 1 - 2 / (math.exp(2 * hidden[unit]) + 1)
         hidden[self.rules.hidden] = 1.0
+        fill(supports, record, -math.inf)
         best = 0
         for label in range(wiring.outputs):
             score = 0.0
@@ -91,12 +93,7 @@ class Perceptrons(NamedTuple):
                 score += self.outputs.weights[member, label, unit] * hidden[unit]
             supports[label] = score
             best = label if score > supports[best] else best
-        top, total = supports[best], 0.0
-        for label in range(wiring.outputs):
-            supports[label] = math.exp(supports[label] - top)
-            total += supports[label]
-        for label in range(wiring.outputs):
-            supports[label] /= total
+        soften(supports, best, record)
         return best
 
     def category_row(self, member: int, record: Record, feature: int) -> int:

@@ -5,7 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftvote.learn.compiling import compiled_methods, inner, vectorised
+from driftvote.learn.approximations import log
+from driftvote.learn.compiling import compiled_methods, inner
+from driftvote.learn.lanes import (
+    WIDTH,
+    Lanes,
+    greater,
+    lane_zeros,
+    lesser,
+    load,
+    spread,
+    store,
+    summed,
+    where,
+)
 from driftvote.learn.pool import Pool, new_pool
 from driftvote.learn.random import fraction, scramble
 from driftvote.learn.record import Record
@@ -17,7 +30,6 @@ that is strange to every class leaves the other features to decide."""
 
 _LEAST_SCATTER = 1e-100
 _CONSTANT = 1e200  # the precision of a feature that has had one value; its density there is 1
-_FACTORS_PER_LOG = 64
 _LEFT_OUT = -math.inf  # the weight of a feature outside the subspace
 
 
@@ -32,23 +44,26 @@ class Profiles(NamedTuple):
     precision: Floats  # 1 / variance, kept current so that scoring needs no division
     low: Floats
     high: Floats
-    log_normaliser: Floats  # of all the Gaussians together
     category_weight: Floats
     nominal_weight: Floats  # by nominal feature
 
     def bytes_each(self, record: Record) -> int:
-        return 8 * (6 * len(record.numbers) + len(record.categories) + record.seen.categories + 2)
+        return 8 * (
+            6 * len(record.padded_numbers) + len(record.categories) + record.seen.categories + 1
+        )
 
-    def start(self, features: int, seed: int) -> int:
+    def start(self, features: int, seed: int, record: Record) -> int:
         """A profile of so many features, picked by the seed. The rest score alike for any class."""
         profile = self.pool.take()
-        numeric, nominal = self.mean.shape[1], self.nominal_weight.shape[1]
-        for feature in range(numeric):
-            self.mean[profile, feature] = self.scatter[profile, feature] = 0.0
-            self.low[profile, feature] = math.inf
-            self.high[profile, feature] = -math.inf
-        for category in range(self.category_weight.shape[1]):
-            self.category_weight[profile, category] = 0.0
+        for first in range(0, self.mean.shape[1], WIDTH):
+            at = profile, first
+            store(self.mean, at, spread(0.0))
+            store(self.scatter, at, spread(0.0))
+            store(self.low, at, spread(math.inf))
+            store(self.high, at, spread(-math.inf))
+        for first in range(0, self.category_weight.shape[1], WIDTH):
+            store(self.category_weight, (profile, first), spread(0.0))
+        numeric, nominal = len(record.numbers), len(record.categories)
         for feature in range(numeric + nominal):
             chance = fraction(scramble(np.uint64(seed + feature)))
             is_picked = chance * (numeric + nominal - feature) < features
@@ -59,48 +74,45 @@ class Profiles(NamedTuple):
                 self.nominal_weight[profile, feature - numeric] = 0.0 if is_picked else _LEFT_OUT
         return profile
 
-    def learn(self, profile: int, record: Record, weight: float) -> None:
-        for feature in range(len(record.numbers)):
-            number, mean = record.numbers[feature], self.mean[profile, feature]
-            present = (not math.isnan(number)) & (self.weight[profile, feature] >= 0)
-            total = self.weight[profile, feature] + (weight if present else 0.0)
-            distance = number - mean if present else 0.0
-            shift = distance * (weight / max(total, weight))
-            scatter = self.scatter[profile, feature] + weight * distance * (distance - shift)
-            varies = (scatter > _LEAST_SCATTER) & (total > 1)
-            self.weight[profile, feature] = total
-            self.mean[profile, feature] = mean + shift
-            self.scatter[profile, feature] = scatter
-            self.precision[profile, feature] = (total - 1) / scatter if varies else _CONSTANT
-        for feature in range(len(record.numbers)):
-            number = record.numbers[feature]
-            low, high = self.low[profile, feature], self.high[profile, feature]
-            self.low[profile, feature] = number if number < low else low
-            self.high[profile, feature] = number if number > high else high
-        self.log_normaliser[profile] = _log_normaliser(self.precision[profile])
+    def learn(self, profile: int, record: Record, weight: float, class_weight: float) -> float:
+        """Returns the log of the class's weight times the Gaussians' peaks."""
+        log_peaks = spread(0.0)
+        for first in range(0, len(record.padded_numbers), WIDTH):
+            at, number = (profile, first), load(record.padded_numbers, first)
+            before, mean = load(self.weight, at), load(self.mean, at)
+            present = (number == number) & (before >= 0.0)
+            total = before + where(present, weight, 0.0)
+            distance = where(present, number - mean, 0.0)
+            shift = distance * (weight / greater(total, weight))
+            scatter = load(self.scatter, at) + weight * distance * (distance - shift)
+            varies = (scatter > _LEAST_SCATTER) & (total > 1.0)
+            precision = where(varies, (total - 1.0) / scatter, _CONSTANT)
+            store(self.weight, at, total)
+            store(self.mean, at, mean + shift)
+            store(self.scatter, at, scatter)
+            store(self.precision, at, precision)
+            number = where(present, number, math.nan)
+            store(self.low, at, lesser(number, load(self.low, at)))
+            store(self.high, at, greater(number, load(self.high, at)))
+            log_peaks += _log_peak(precision)
         for feature in range(len(record.categories)):
             category, total = record.categories[feature], self.nominal_weight[profile, feature]
             if category != NONE:
                 self.category_weight[profile, np.uint64(category)] += weight * (total >= 0)
                 self.nominal_weight[profile, feature] = total + weight
+        return float(summed(log_peaks + log(spread(class_weight)) * (1 / WIDTH)))
 
-    def log_likelihood(self, profile: int, record: Record) -> float:
-        """Missing features are left out."""
-        score = self.log_normaliser[profile] - 0.5 * self.squared_deviations(profile, record)
-        if record.in_hand.gaps > 0:
-            for feature in range(len(record.numbers)):
-                if math.isnan(record.numbers[feature]):
-                    score -= 0.5 * math.log(_squared_peak(self.precision[profile, feature]))
-        return float(score + self.log_chance_of_categories(profile, record))
-
-    @vectorised
-    def squared_deviations(self, profile: int, record: Record) -> float:
-        total = 0.0
-        for feature in range(len(record.numbers)):
-            distance = record.numbers[feature] - self.mean[profile, feature]
-            term = distance * distance * self.precision[profile, feature]
-            total += (term if term < FARTHEST else FARTHEST) if term >= 0 else 0.0
-        return total
+    def log_fall(self, profile: int, record: Record) -> float:
+        """The log of the record's likelihood, less that of the peaks. Gaps are left out."""
+        fall = spread(0.0)
+        for first in range(0, len(record.padded_numbers), WIDTH):
+            at, number = (profile, first), load(record.padded_numbers, first)
+            distance = number - load(self.mean, at)
+            square = lesser(FARTHEST, distance * distance * load(self.precision, at))
+            fall += greater(square, 0.0)  # which also drops a gap's NaN
+            if record.in_hand.gaps > 0:
+                fall += where(number == number, 0.0, 2.0 * _log_peak(load(self.precision, at)))
+        return float(self.log_chance_of_categories(profile, record) - 0.5 * summed(fall))
 
     def log_chance_of_categories(self, profile: int, record: Record) -> float:
         """With Laplace smoothing over the categories seen so far."""
@@ -118,31 +130,13 @@ class Profiles(NamedTuple):
 
 
 @inner
-def _squared_peak(precision: float) -> float:
-    return 1.0 if precision == _CONSTANT else precision * (1 / math.tau)
-
-
-@inner
-@vectorised
-def _log_normaliser(precisions: Floats) -> float:
-    """The log of the product of the Gaussians' peaks, in few calls of `log`."""
-    total = 0.0
-    for first in range(0, len(precisions), _FACTORS_PER_LOG):
-        chunk = precisions[first : first + _FACTORS_PER_LOG]
-        product = 1.0
-        for feature in range(len(chunk)):
-            product *= _squared_peak(chunk[feature])
-        if 1e-300 < product < 1e300:
-            total += math.log(product)
-        else:
-            for feature in range(len(chunk)):
-                total += math.log(_squared_peak(chunk[feature]))
-    return 0.5 * total
+def _log_peak(precision: Lanes) -> Lanes:
+    return where(precision == _CONSTANT, 0.0, 0.5 * log(precision * (1 / math.tau)))
 
 
 def new_profiles(shape: Shape) -> Profiles:
     def table(width: int) -> Floats:
-        return np.zeros((shape.profiles, width))
+        return lane_zeros(shape.profiles, width)
 
     return Profiles(
         pool=new_pool(shape.profiles),
@@ -152,7 +146,6 @@ def new_profiles(shape: Shape) -> Profiles:
         precision=table(shape.numeric),
         low=table(shape.numeric),
         high=table(shape.numeric),
-        log_normaliser=np.zeros(shape.profiles),
         category_weight=table(shape.categories),
-        nominal_weight=table(shape.nominal),
+        nominal_weight=np.zeros((shape.profiles, shape.nominal)),
     )

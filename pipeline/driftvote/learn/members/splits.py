@@ -5,163 +5,160 @@ from typing import NamedTuple
 
 import numpy as np
 
-from driftvote.learn.approximations import normal_cdf, x_log_x
-from driftvote.learn.compiling import compiled_methods, rarely
+from driftvote.learn.approximations import log, normal_cdf
+from driftvote.learn.compiling import compiled_methods, inner
+from driftvote.learn.lanes import (
+    WIDTH,
+    Lanes,
+    greater,
+    lane_zeros,
+    largest,
+    lesser,
+    load,
+    root,
+    spread,
+    store,
+    where,
+)
+from driftvote.learn.members.category_splits import CategorySearch, new_category_search
+from driftvote.learn.members.gains import branch_terms, gain_of
 from driftvote.learn.members.leaves import Leaf, Leaves
 from driftvote.learn.members.profiles import Profiles
 from driftvote.learn.record import Record
 from driftvote.learn.state import NONE, Floats, Ints, Shape, row
 
-SMALLEST_BRANCH = 0.01  # as a share of the weight
-_NO_SPREAD = 1e-50
-
 
 class Choice:
-    """The best candidate, and how far ahead of every other feature it is, in bits."""
+    """The best two-way split, and how far ahead of every other feature it is, in bits."""
 
-    candidate: int
+    nominal: bool
+    feature: int
+    value: float  # `number <= value` goes left, or `category == value`
+    group: int  # or the categories with these bits
     gain: float
     lead: float
-    thresholds: int  # candidates below this index are numeric
-    candidates: int
 
 
 @compiled_methods
 class SplitSearch(NamedTuple):
-    """A table of two-way splits: `number <= value`, then `category == value`."""
+    """Eight numeric features are tried side by side."""
 
     points: int  # thresholds tried for each numeric feature
     choice: Choice
-    feature: Ints
-    value: Floats
-    class_left: Floats  # of the class in hand
-    class_total: Floats
-    left: Floats  # summed over the classes
-    total: Floats
+    classes: Ints  # the leaf's profiles
+    gains: Floats  # the best of each numeric feature
+    values: Floats
+    left: Floats  # by point, summed over the classes
     class_terms: Floats
-    feature_gain: Floats
+    categories: CategorySearch
 
-    @rarely
     def run(self, leaves: Leaves, leaf: Leaf, record: Record) -> Choice:
-        self.list_candidates(leaves, leaf, record)
-        count = self.choice.candidates
-        for candidate in range(count):
-            self.left[candidate] = self.total[candidate] = self.class_terms[candidate] = 0.0
-        index = leaf.first_tally
+        classes, usual, heaviest, index = 0, NONE, 0.0, leaf.first_tally
         while index != NONE:
             tally = leaves.tallies[index]
             if tally.profile != NONE:
-                self.divide_class(leaves.profiles, tally.profile)
-                self.add_class(count)
+                self.classes[classes] = tally.profile
+                classes += 1
+                if tally.weight > heaviest:
+                    usual, heaviest = tally.profile, tally.weight
             index = tally.next
-        self.choose(record)
+        most = 0.0
+        for first in range(0, len(record.padded_numbers), WIDTH):
+            most = max(most, self.try_numbers(leaves.profiles, classes, first))
+        if len(record.categories) > 0:
+            found = self.categories.run(leaves.profiles, self.classes[:classes], usual, record)
+            most = max(most, found)
+        self.choose(record, most)
         return self.choice
 
-    def list_candidates(self, leaves: Leaves, leaf: Leaf, record: Record) -> None:
-        count = 0
-        for feature in range(len(record.numbers)):
-            low, high = math.inf, -math.inf
-            index = leaf.first_tally
-            while index != NONE:
-                tally = leaves.tallies[index]
-                if tally.profile != NONE and leaves.profiles.weight[tally.profile, feature] > 0:
-                    low = min(low, leaves.profiles.low[tally.profile, feature])
-                    high = max(high, leaves.profiles.high[tally.profile, feature])
-                index = tally.next
-            if low < high:
-                step = (high - low) / (self.points + 1)
+    def try_numbers(self, profiles: Profiles, classes: int, first: int) -> float:
+        """Returns the most weight that any of these features has had."""
+        low, high = spread(math.inf), spread(-math.inf)
+        total = whole_terms = spread(0.0)
+        for index in range(classes):
+            at = self.classes[index], first
+            weight = greater(load(profiles.weight, at), 0.0)
+            low, high = lesser(load(profiles.low, at), low), greater(load(profiles.high, at), high)
+            total, whole_terms = total + weight, whole_terms + weight * log(weight)
+        step = (high - low) / (self.points + 1)
+        best = best_value = spread(0.0)
+        if largest(step) > 0:
+            for point in range(self.points):
+                store(self.left, (point, 0), spread(0.0))
+                store(self.class_terms, (point, 0), 0.0 - whole_terms)
+            for index in range(classes):
+                at = self.classes[index], first
+                weight = greater(load(profiles.weight, at), 0.0)
+                scale = root(load(profiles.precision, at))
                 for point in range(self.points):
-                    self.feature[count + point] = feature
-                    self.value[count + point] = low + step * (point + 1)
-                count += self.points
-        self.choice.thresholds = count
-        self.choice.candidates = self.list_categories(leaves, leaf, record, count)
+                    left = weight * _share_below(profiles, at, scale, low + step * (point + 1))
+                    store(self.left, (point, 0), load(self.left, (point, 0)) + left)
+                    terms = load(self.class_terms, (point, 0)) + branch_terms(left, weight)
+                    store(self.class_terms, (point, 0), terms)
+            for point in range(self.points):
+                gain = gain_of(
+                    load(self.left, (point, 0)), total, load(self.class_terms, (point, 0))
+                )
+                is_better = (gain > best) & (step > 0.0)
+                best_value = where(is_better, low + step * (point + 1), best_value)
+                best = where(is_better, gain, best)
+        store(self.gains, first, best)
+        store(self.values, first, best_value)
+        return float(largest(total))
 
-    def list_categories(self, leaves: Leaves, leaf: Leaf, record: Record, count: int) -> int:
-        """Only those that the leaf has met."""
-        met = self.left
-        for category in range(record.seen.categories):
-            met[category] = 0.0
-        index = leaf.first_tally
-        while index != NONE:
-            profile = leaves.tallies[index].profile
-            if profile != NONE:
-                for category in range(record.seen.categories):
-                    met[category] += leaves.profiles.category_weight[profile, category]
-            index = leaves.tallies[index].next
-        for category in range(record.seen.categories):
-            self.feature[count], self.value[count] = record.feature_of[category], category
-            count += met[category] > 0
-        return count
-
-    @rarely
-    def divide_class(self, profiles: Profiles, profile: int) -> None:
-        """Estimate how much of one class each candidate sends left."""
-        thresholds = self.choice.thresholds
-        for first in range(0, thresholds, self.points):
-            feature = self.feature[first]
-            weight, mean = profiles.weight[profile, feature], profiles.mean[profile, feature]
-            low, high = profiles.low[profile, feature], profiles.high[profile, feature]
-            scale = math.sqrt(profiles.precision[profile, feature])
-            for candidate in range(first, first + self.points):
-                value = self.value[candidate]
-                deviations = (value - mean) * scale
-                deviations = -math.inf if value < low else deviations
-                self.class_left[candidate] = math.inf if value >= high else deviations
-                self.class_total[candidate] = weight
-        for candidate in range(thresholds):
-            share = normal_cdf(self.class_left[candidate])
-            self.class_left[candidate] = share * self.class_total[candidate]
-        for candidate in range(thresholds, self.choice.candidates):
-            category = np.uint64(self.value[candidate])
-            self.class_left[candidate] = profiles.category_weight[profile, category]
-            self.class_total[candidate] = profiles.nominal_weight[profile, self.feature[candidate]]
-
-    def add_class(self, count: int) -> None:
-        for candidate in range(count):
-            left, total = self.class_left[candidate], self.class_total[candidate]
-            self.left[candidate] += left
-            self.total[candidate] += total
-            self.class_terms[candidate] += x_log_x(left) + x_log_x(total - left) - x_log_x(total)
-
-    def choose(self, record: Record) -> None:
-        choice, gains = self.choice, self.class_terms
-        most = 0.0
-        for candidate in range(choice.candidates):
-            left, total = self.left[candidate], self.total[candidate]
-            gain = gains[candidate] - x_log_x(left) - x_log_x(total - left) + x_log_x(total)
-            gains[candidate] = gain if min(left, total - left) > SMALLEST_BRANCH * total else 0.0
-        for feature in range(len(self.feature_gain)):
-            self.feature_gain[feature] = 0.0
-        choice.candidate = NONE
-        best, best_feature = 0.0, NONE
-        for candidate in range(choice.candidates):
-            feature = self.feature[candidate]
-            feature += len(record.numbers) if candidate >= choice.thresholds else 0
-            self.feature_gain[feature] = max(self.feature_gain[feature], gains[candidate])
-            most = max(most, self.total[candidate])
-            if gains[candidate] > best:
-                choice.candidate, best, best_feature = candidate, gains[candidate], feature
-        second = 0.0
-        for feature in range(len(self.feature_gain)):
-            if feature != best_feature:
-                second = max(second, self.feature_gain[feature])
+    def choose(self, record: Record, most: float) -> None:
+        choice, nominal, numeric = self.choice, self.categories, len(record.numbers)
+        best, gain, second = 0, 0.0, 0.0
+        for feature in range(numeric + len(record.categories)):
+            own = self.gains[feature] if feature < numeric else nominal.gains[feature - numeric]
+            second = max(second, min(gain, own))
+            best = feature if own > gain else best
+            gain = max(gain, own)
+        choice.nominal = best >= numeric
+        choice.feature = best - numeric if choice.nominal else best
+        choice.value = nominal.values[choice.feature] if choice.nominal else self.values[best]
+        choice.group = 0
+        if choice.nominal and choice.value == NONE:
+            choice.value, choice.group = math.nan, nominal.groups[choice.feature]
         # One divisor for all, so that a feature that is often missing counts for less.
-        to_bits = 1 / (most * math.log(2))
-        choice.gain, choice.lead = best * to_bits, (best - second) * to_bits
+        to_bits = 1 / (most * math.log(2)) if most > 0 else 0.0
+        choice.gain, choice.lead = gain * to_bits, (gain - second) * to_bits
+
+    def divide_class(self, profiles: Profiles, profile: int, record: Record) -> tuple[float, float]:
+        """The weight of one class that the choice sends left, and that it sends right."""
+        choice = self.choice
+        if choice.nominal:
+            left = 0.0
+            for category in range(record.seen.categories):
+                in_group = record.bit_of[category] & choice.group != 0
+                if record.feature_of[category] == choice.feature and (
+                    in_group or category == choice.value
+                ):
+                    left += profiles.category_weight[profile, category]
+            return left, profiles.nominal_weight[profile, choice.feature] - left
+        lane = choice.feature % WIDTH
+        at = profile, choice.feature - lane
+        scale = root(load(profiles.precision, at))
+        store(self.left, (0, 0), _share_below(profiles, at, scale, spread(choice.value)))
+        weight = profiles.weight[profile, choice.feature]
+        return weight * self.left[0, lane], weight * (1 - self.left[0, lane])
+
+
+@inner
+def _share_below(profiles: Profiles, at: tuple[int, int], scale: Lanes, value: Lanes) -> Lanes:
+    share = normal_cdf((value - load(profiles.mean, at)) * scale)
+    share = where(value < load(profiles.low, at), 0.0, share)
+    return where(value >= load(profiles.high, at), 1.0, share)
 
 
 def new_split_search(shape: Shape, points: int) -> SplitSearch:
-    most = shape.numeric * points + shape.categories
     return SplitSearch(
         points=points,
         choice=row(Choice),
-        feature=np.zeros(most, np.int64),
-        value=np.zeros(most),
-        class_left=np.zeros(most),
-        class_total=np.zeros(most),
-        left=np.zeros(most),
-        total=np.zeros(most),
-        class_terms=np.zeros(most),
-        feature_gain=np.zeros(shape.numeric + shape.nominal),
+        classes=np.zeros(shape.classes, np.int64),
+        gains=lane_zeros(shape.numeric),
+        values=lane_zeros(shape.numeric),
+        left=lane_zeros(points, WIDTH),
+        class_terms=lane_zeros(points, WIDTH),
+        categories=new_category_search(shape),
     )

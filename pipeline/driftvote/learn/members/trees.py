@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from driftvote.learn.compiling import compiled_methods, rarely
+from driftvote.learn.lanes import lane_zeros
 from driftvote.learn.members.leaves import (
     ADAPTIVE,
     MAJORITY,
@@ -18,11 +19,12 @@ from driftvote.learn.members.leaves import (
 )
 from driftvote.learn.members.nodes import Nodes, new_nodes
 from driftvote.learn.members.splits import Choice, SplitSearch, new_split_search
+from driftvote.learn.members.supports import soften
 from driftvote.learn.random import Random, new_random
 from driftvote.learn.record import Record
-from driftvote.learn.state import NONE, Floats, Rows, Scratch, Shape, rows
+from driftvote.learn.state import NONE, Floats, Ints, Rows, Scratch, Shape, rows
 
-MOST_ALTERNATES = 4  # that one record trains in one tree
+MOST_ALTERNATES = 8  # that one record trains in one tree; half are kept for the top levels
 SPLITTING_SHARE = 0.5  # of the budget, past which a tree's structure stops growing
 
 _NO_GAIN = 1e-7  # the error of the search's approximations
@@ -57,6 +59,7 @@ class Visit:
 
     node: int
     bayes_choice: int
+    own_choice: int  # before an alternate had its say
     in_alternate: bool
 
 
@@ -73,6 +76,7 @@ class Trees(NamedTuple):
     search: Scratch[SplitSearch]
     visits: Scratch[Rows[Visit]]  # by tree, and one more for alternates
     alternate_supports: Scratch[Floats]
+    path: Scratch[Ints]
 
     def most_taken(self, classes: int) -> tuple[int, int, int, int]:
         """The nodes, tallies, profiles and watches that one record can take at most."""
@@ -90,7 +94,7 @@ class Trees(NamedTuple):
         )
 
     def support(self, tree: int, record: Record, supports: Floats) -> int:
-        """Write class probabilities over zeros, and return the likeliest class or NONE."""
+        """Write class probabilities, and return the likeliest class or NONE."""
         state = self.trees[tree]
         if not state.planted:
             return NONE
@@ -104,9 +108,9 @@ class Trees(NamedTuple):
         elif state.leaf_rule != MAJORITY:
             visit.bayes_choice = self.leaves.bayes_scores(leaf, record, supports)
             if visit.bayes_choice != NONE and leaf.bayes_lead >= 0:
-                self.leaves.bayes_supports(leaf, visit.bayes_choice, supports)
+                soften(supports, visit.bayes_choice, record)
                 return visit.bayes_choice
-        self.leaves.majority_supports(leaf, supports)
+        self.leaves.majority_supports(leaf, record, supports)
         return leaf.majority
 
     def learn(self, tree: int, visit: Visit, record: Record, weight: float) -> None:
@@ -169,31 +173,33 @@ class Trees(NamedTuple):
             choice = self.search.run(self.leaves, leaf, record)
             is_tie = bound < self.rules.tie_threshold
             if choice.gain > _NO_GAIN and (choice.lead > bound or is_tie):
-                self.split(tree, visit.node, choice)
+                self.split(tree, visit.node, choice, record)
 
     def may_grow(self, tree: int, in_alternate: bool) -> bool:
         """Alternates have room beyond the rest, so that a full tree can still adapt."""
         share = SPLITTING_SHARE * (1.5 if in_alternate else 1.0)
         return self.nodes.structure_bytes(tree) < share * self.budget
 
-    def split(self, tree: int, index: int, choice: Choice) -> None:
-        search, candidate, nodes = self.search, choice.candidate, self.nodes
+    def split(self, tree: int, index: int, choice: Choice, record: Record) -> None:
+        nodes = self.nodes
         node, leaf, usage = nodes.tests[index], nodes.leaves[index], nodes.usage[tree]
-        node.feature, node.value = search.feature[candidate], search.value[candidate]
-        node.nominal = candidate >= choice.thresholds
-        node.missing_goes_left = 2 * search.left[candidate] >= search.total[candidate]
+        node.nominal, node.feature, node.value = choice.nominal, choice.feature, choice.value
+        node.group = choice.group
         node.left, node.right = self.add_leaf(tree, index), self.add_leaf(tree, index)
-        nodes.branches[index].merit = choice.gain * search.total[candidate]
-        nodes.credit(index, nodes.branches[index].merit)
+        left, right = nodes.leaves[node.left], nodes.leaves[node.right]
         tally_index = leaf.first_tally
         while tally_index != NONE:
             tally = self.leaves.tallies[tally_index]
             if tally.profile != NONE:
-                search.divide_class(self.leaves.profiles, tally.profile)
-                left, total = search.class_left[candidate], search.class_total[candidate]
-                self.inherit(nodes.leaves[node.left], tally.label, left, usage)
-                self.inherit(nodes.leaves[node.right], tally.label, total - left, usage)
+                to_left, to_right = self.search.divide_class(
+                    self.leaves.profiles, tally.profile, record
+                )
+                self.inherit(left, tally.label, to_left, usage)
+                self.inherit(right, tally.label, to_right, usage)
             tally_index = tally.next
+        node.missing_goes_left = left.weight >= right.weight
+        nodes.branches[index].merit = choice.gain * (left.weight + right.weight)
+        nodes.credit(index, nodes.branches[index].merit)
         self.leaves.release(leaf, usage)
 
     def inherit(self, leaf: Leaf, label: int, weight: float, usage: Usage) -> None:
@@ -238,5 +244,6 @@ def new_trees(count: int, rules: TreeRules, seed: int, shape: Shape) -> Trees:
         leaves=new_leaves(shape),
         search=new_split_search(shape, rules.split_points),
         visits=visits,
-        alternate_supports=np.zeros(shape.classes),
+        alternate_supports=lane_zeros(shape.classes),
+        path=np.zeros(shape.nodes, np.int64),
     )

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from driftvote.learn.compiling import compiled_methods
+from driftvote.learn.lanes import WIDTH, lane_zeros, load, spread, store
 from driftvote.learn.record import Record
 from driftvote.learn.state import NONE, Floats, Ints, Scratch, Shape, row
 
@@ -62,19 +61,22 @@ class Vote(NamedTuple):
 
     def add_up(self, members: Ballots, classes: int, threshold: float) -> float:
         """Add up the members whose top support reaches the threshold, and return their weight."""
-        for label in range(classes):
-            self.shares[label] = self.summed_supports[label] = 0.0
+        for first in range(0, classes, WIDTH):
+            store(self.shares, first, spread(0.0))
+            store(self.summed_supports, first, spread(0.0))
         total = 0.0
         for member in range(len(members.choices)):
             choice, weight = members.choices[member], members.weights[member]
             if choice != NONE and weight > 0 and members.supports[member, choice] >= threshold:
                 total += weight
                 self.shares[choice] += weight
-                for label in range(classes):
-                    self.summed_supports[label] += weight * members.supports[member, label]
+                for first in range(0, classes, WIDTH):
+                    supports = load(members.supports, (member, first))
+                    sums = load(self.summed_supports, first) + weight * supports
+                    store(self.summed_supports, first, sums)
         if self.rule == SOFT:
-            for label in range(classes):
-                self.shares[label] = self.summed_supports[label]
+            for first in range(0, classes, WIDTH):
+                store(self.shares, first, load(self.summed_supports, first))
         return total
 
     def learn(self, members: Ballots, record: Record, prediction: int) -> None:
@@ -93,4 +95,6 @@ class Vote(NamedTuple):
 def new_vote(rule: int, threshold: float, threshold_step: float, shape: Shape) -> Vote:
     abstaining = row(Abstaining)
     abstaining.threshold = threshold if rule in (STATIC, DYNAMIC) else 0.0
-    return Vote(rule, threshold_step, abstaining, np.zeros(shape.classes), np.zeros(shape.classes))
+    return Vote(
+        rule, threshold_step, abstaining, lane_zeros(shape.classes), lane_zeros(shape.classes)
+    )
