@@ -11,7 +11,7 @@ $(BIN)/uv:
 
 .venv/installed: pyproject.toml pins.txt | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
-		--constraint pins.txt --editable . --group dev
+		--constraint pins.txt --editable '.[avro]' --group dev
 	touch $@
 
 demo: install
@@ -38,4 +38,4 @@ benchmark-peers: install
 
 pins: | $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		--upgrade pyproject.toml --group dev --output-file pins.txt
+		--upgrade pyproject.toml --all-extras --group dev --output-file pins.txt

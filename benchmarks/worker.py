@@ -1,24 +1,18 @@
 """Times one model worker beside River in a plain confluent-kafka loop, on one local broker."""
 
 import json
-import tempfile
 import time
-from pathlib import Path
 
 import cyclopts
 from confluent_kafka import OFFSET_BEGINNING, Producer, TopicPartition
 
 from benchmarks.peers import river_model
-from driftvote.agents.topology import model_role
+from benchmarks.rig import Rig, seconds_until
 from driftvote.config.pipeline import Pipeline
-from driftvote.config.template import new_pipeline, render
 from driftvote.kafka.cluster import Cluster
-from driftvote.kafka.local_broker import local_broker
-from driftvote.models.catalogue import configure
-from driftvote.records.choices import ColumnChoices, SourceChoice
-from driftvote.records.sources import Source
+from driftvote.kafka.reading import read_topic
+from driftvote.records.choices import SourceChoice
 from driftvote.runs.publish import publish
-from driftvote.runs.workers import Job, first_stopped, worker_processes
 
 
 def main(source: str, /, *, model: str = "leveraging-bagging", copies: int = 10) -> None:
@@ -33,33 +27,23 @@ def main(source: str, /, *, model: str = "leveraging-bagging", copies: int = 10)
     copies
         How many times the source is published.
     """
-    rows = Source(SourceChoice(source), ColumnChoices())
-    with tempfile.TemporaryDirectory() as folder, local_broker(Path(folder)) as broker:
-        pipeline = new_pipeline("bench", broker.address, 1, rows.schema, [configure(model, {})])
-        count = sum(max(publish(pipeline, rows, rate=None)) for _ in range(copies))
-        ours = count / time_worker(pipeline, model, count, Path(folder))
+    with Rig(SourceChoice(source), model, 1, None) as rig:
+        count = sum(max(publish(rig.pipeline, rig.source, rate=None)) for _ in range(copies))
+        ours = count / time_worker(rig, count)
         print(f"driftvote, exactly once: {ours:,.0f} records a second, over {count:,}")
-        theirs = count / time_river_loop(pipeline, model, count)
+        theirs = count / time_river_loop(rig.pipeline, model, count)
         print(f"River in a plain loop:   {theirs:,.0f} records a second")
         print(f"speed-up: {ours / theirs:.1f}")
 
 
-def time_worker(pipeline: Pipeline, model: str, count: int, folder: Path) -> float:
+def time_worker(rig: Rig, count: int) -> float:
     """Until the commit that covers the last record."""
-    config = folder / "pipeline.toml"
-    config.write_text(render(pipeline))
-    records = TopicPartition(pipeline.topics.records, 0)
-    with (
-        worker_processes(config, [Job("model", model)]) as workers,
-        Cluster(pipeline.broker).consumer(model_role(pipeline, model).group) as consumer,
-    ):
-        while consumer.committed([records], timeout=30)[0].metadata != str(count):
-            if first_stopped(workers):
-                raise SystemExit("The worker stopped.")
-            time.sleep(0.05)
-        finished = time.time()
-        consumer.assign([TopicPartition(pipeline.topics.predictions, 0, OFFSET_BEGINNING)])
-        return finished - consumer.consume(1, timeout=30)[0].timestamp()[1] / 1000
+    worker = rig.start("model")
+    seconds_until(lambda: rig.progress() == [count])
+    finished = time.time()
+    worker.terminate()
+    first = next(read_topic(rig.cluster, rig.pipeline.topics.predictions))
+    return finished - first.timestamp / 1000
 
 
 def time_river_loop(pipeline: Pipeline, name: str, count: int) -> float:

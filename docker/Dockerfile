@@ -4,7 +4,7 @@ FROM python:3.13-slim
 COPY pyproject.toml pins.txt README.md /source/
 COPY pipeline /source/pipeline
 COPY generators /source/generators
-RUN pip install --no-cache-dir --constraint /source/pins.txt /source \
+RUN pip install --no-cache-dir --constraint /source/pins.txt "/source[avro]" \
     && useradd --create-home --uid 10001 driftvote \
     && install -d -o driftvote /home/driftvote/.cache
 

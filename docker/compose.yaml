@@ -11,6 +11,13 @@ x-worker: &worker
   depends_on:
     kafka:
       condition: service_healthy
+  healthcheck:
+    test:
+      - CMD
+      - python
+      - -c
+      - import urllib.request; urllib.request.urlopen("http://127.0.0.1:9464/healthz")
+    start_period: 60s
   restart: on-failure
   stop_grace_period: 30s
 
@@ -43,15 +50,22 @@ services:
 
   generator:
     <<: *worker
-    command: run /etc/driftvote/pipeline.toml --role generator
+    command: run /etc/driftvote/pipeline.toml --role generator --listen 0.0.0.0:9464
 
   model:
     <<: *worker
-    command: run /etc/driftvote/pipeline.toml --role model
+    command: run /etc/driftvote/pipeline.toml --role model --listen 0.0.0.0:9464
 
   evaluator:
     <<: *worker
-    command: run /etc/driftvote/pipeline.toml --role evaluator
+    command: run /etc/driftvote/pipeline.toml --role evaluator --listen 0.0.0.0:9464
+
+  prometheus:
+    image: prom/prometheus:v3.5.0
+    ports:
+      - 127.0.0.1:9090:9090
+    volumes:
+      - ./prometheus.yaml:/etc/prometheus/prometheus.yml:ro
 
 volumes:
   kernels:

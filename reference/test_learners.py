@@ -12,26 +12,29 @@ from driftvote.models.specs import parse_models
 from driftvote.records.choices import ColumnChoices, SourceChoice
 from driftvote.records.sources import Source
 
-ROWS = 4000
+ROWS, SIZE = 3000, 3  # its ensembles are slow
 
 COUNTERPARTS = {
     "naive-bayes": bayes.NaiveBayes,
     "hoeffding-tree": trees.HoeffdingTreeClassifier,
     "adaptive-tree": lambda: trees.HoeffdingAdaptiveTreeClassifier(random_state=1),
     "online-bagging": lambda: meta.OzaBaggingADWINClassifier(
-        trees.HoeffdingTreeClassifier(), random_state=1
+        trees.HoeffdingTreeClassifier(), SIZE, random_state=1
     ),
     "leveraging-bagging": lambda: meta.LeveragingBaggingClassifier(
-        trees.HoeffdingTreeClassifier(), random_state=1
+        trees.HoeffdingTreeClassifier(), SIZE, random_state=1
     ),
     "online-boosting": lambda: meta.OnlineBoostingClassifier(
-        trees.HoeffdingTreeClassifier(), random_state=1
+        trees.HoeffdingTreeClassifier(), SIZE, random_state=1
     ),
-    "arf": lambda: meta.AdaptiveRandomForestClassifier(random_state=1),
-    "srp": lambda: meta.StreamingRandomPatchesClassifier(n_estimators=10, random_state=1),
-    "dwm": lambda: meta.DynamicWeightedMajorityClassifier(n_estimators=10),
+    "arf": lambda: meta.AdaptiveRandomForestClassifier(SIZE, random_state=1),
+    "srp": lambda: meta.StreamingRandomPatchesClassifier(n_estimators=SIZE, random_state=1),
+    "dwm": lambda: meta.DynamicWeightedMajorityClassifier(n_estimators=SIZE),
     "awe": lambda: meta.AccuracyWeightedEnsembleClassifier(
-        n_kept_estimators=10, base_estimator=trees.HoeffdingTreeClassifier(), window_size=500
+        n_estimators=SIZE,
+        n_kept_estimators=SIZE,
+        base_estimator=trees.HoeffdingTreeClassifier(),
+        window_size=500,
     ),
 }
 
@@ -50,7 +53,8 @@ def prequential(models):
 
 @pytest.mark.parametrize("name", COUNTERPARTS)
 def test_ours_is_no_less_accurate_under_its_evaluator(name):
-    ours, theirs = prequential([MODELS[name](), COUNTERPARTS[name]()])
+    settings = {"size": SIZE} if hasattr(MODELS[name], "size") else {}
+    ours, theirs = prequential([MODELS[name](**settings), COUNTERPARTS[name]()])
     assert theirs > 0.7
     assert ours > theirs - 0.015
 

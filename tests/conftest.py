@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from driftvote.cli import main
 from driftvote.kafka.cluster import Cluster
 from driftvote.kafka.local_broker import local_broker
 from tests.rig import Rig
@@ -41,6 +42,24 @@ def cluster(tmp_path_factory):
 def rig(cluster, tmp_path):
     with Rig(cluster, f"test-{uuid.uuid4().hex[:8]}", tmp_path) as rig:
         yield rig
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    """Runs a command line in this process, and gives its exit code, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr("logging.root.handlers", [])
+
+    def run(line):
+        monkeypatch.setattr("sys.argv", ["driftvote", *line.split()])
+        try:
+            main()
+        except SystemExit as stop:
+            return stop.code, *capsys.readouterr()
+        return 0, *capsys.readouterr()
+
+    return run
 
 
 @pytest.fixture(scope="session")

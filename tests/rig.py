@@ -1,16 +1,24 @@
 """A pipeline on the test broker, whose workers are real processes."""
 
 import json
+import re
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from http.client import HTTPConnection
 
 import psutil
-from confluent_kafka import Producer, TopicPartition
+from confluent_kafka import Producer
 
 from driftvote.agents.topology import prepare_topics
 from driftvote.config.template import new_pipeline, render
+from driftvote.evaluation.scores import Counts
+from driftvote.evaluation.windows import Windows
+from driftvote.kafka.reading import read_topic
+from driftvote.kafka.watermark import read_watermarks
+from driftvote.models.model import Model
 from driftvote.models.specs import parse_models
 from driftvote.processes import child_process
 from driftvote.records.choices import ColumnChoices, SourceChoice
@@ -46,19 +54,20 @@ def all_gone(processes):
 class Rig(ExitStack):
     def __init__(self, cluster, name, folder):
         super().__init__()
-        self.cluster, self.name = cluster, name
+        self.cluster, self.name, self.folder = cluster, name, folder
         self.config, self.log = folder / "pipeline.toml", folder / "workers.log"
         self._output = self.enter_context(self.log.open("ab"))
         self.callback(lambda: print(self.log.read_text()))
 
-    def configure(self, choice, *models, partitions=1, extra=""):
+    def configure(self, choice, *models, partitions=1, **settings):
         self.source = Source(choice, ColumnChoices())
         classifiers = parse_models(models or ["leveraging-bagging"], [], seed=1)
+        settings = {"schema": self.source.schema, "snapshot_seconds": 0.5} | settings
         self.pipeline = new_pipeline(
-            self.name, self.cluster.address, partitions, self.source.schema, classifiers
+            self.name, self.cluster.address, partitions, models=classifiers, **settings
         )
         self.topics = self.pipeline.topics
-        self.config.write_text(f"snapshot_seconds = 0.5\n{render(self.pipeline)}\n{extra}")
+        self.config.write_text(render(self.pipeline))
         prepare_topics(self.cluster, self.pipeline, publishing=True)
 
     def publish(self, rows=None):
@@ -68,8 +77,14 @@ class Rig(ExitStack):
     def producer(self, **settings):
         return Producer(self.cluster.client_settings(**settings))
 
-    def start(self, role=None):
-        flags = ["--role", role] if role else []
+    def send(self, topic, values, **fields):
+        producer = self.producer()
+        for value in values:
+            producer.produce(topic, json.dumps(value), **fields)
+        assert producer.flush(30) == 0
+
+    def start(self, role=None, *more):
+        flags = ["--listen", "127.0.0.1:0", *(["--role", role] if role else []), *more]
         command = [*DRIFTVOTE, "run", str(self.config), *flags]
         return self.enter_context(child_process(command, self._output))
 
@@ -80,17 +95,47 @@ class Rig(ExitStack):
 
     def progress(self, role="model.leveraging-bagging"):
         """The messages that a role has committed, over all partitions."""
-        return sum(int(each.metadata or 0) for each in self.committed(role))
+        return sum(each.ledger.messages for each in self.committed(role) if each)
 
     def committed(self, role):
-        topic = self.topics.predictions if role == "evaluator" else self.topics.records
-        places = [TopicPartition(topic, n) for n in range(self.pipeline.partitions)]
+        pipeline = self.pipeline
+        topic = pipeline.evaluator_input if role == "evaluator" else pipeline.model_input
         with self.cluster.consumer(f"{self.name}.{role}") as consumer:
-            return consumer.committed(places, timeout=30)
+            return read_watermarks(consumer, [(topic, n) for n in range(pipeline.partitions)])
+
+    def get(self, path):
+        """The status and body from the latest worker's endpoint."""
+        self.wait_until(lambda: "http://" in self.log.read_text())
+        address = re.findall(r"http://([\d.:]+)", self.log.read_text())[-1]
+        with closing(HTTPConnection(address, timeout=10)) as connection:
+            connection.request("GET", path)
+            answer = connection.getresponse()
+            return answer.status, answer.read().decode()
+
+    def assert_undisturbed(self, name="leveraging-bagging"):
+        """Predictions and windows equal those of the same model, fed with no broker."""
+        partitions, settings = self.pipeline.partitions, self.pipeline.classifiers[name]
+        for partition in range(partitions):
+            model = Model(replace(settings, seed=1 + partition), self.source.schema)
+            windows, expected, closed, row = Windows(), [], [], 0
+            for batch in self.source.batches():
+                own = batch[(partition - row) % partitions :: partitions]
+                row += len(batch)
+                answers = model.test_then_train(own)
+                expected += zip(*answers.beside(own)[:3], strict=True)
+                closed += windows.add(own.labels, answers.classes)
+            found, metrics = (
+                [each for each in self.read(topic, partition) if each.get("model") == name]
+                for topic in (self.topics.predictions, self.topics.metrics)
+            )
+            assert [(p["prediction"], p["confidence"], p["label"]) for p in found] == expected
+            assert [Counts(**m["counts"]) for m in metrics if m["kind"] == "window"] == closed
+            counted = [m["vitals"]["records"] for m in metrics if m["kind"] == "model"]
+            assert counted == list(range(1000, len(expected) + 1, 1000))
 
     def end_offset(self, topic, partition=0):
         return self.cluster.log_range(topic, partition)[1]
 
     def read(self, topic, partition=0):
-        messages = self.cluster.read_to_end(topic, "tests")
-        return [json.loads(each.value()) for each in messages if each.partition() == partition]
+        messages = read_topic(self.cluster, topic)
+        return [json.loads(each.value) for each in messages if each.partition == partition]

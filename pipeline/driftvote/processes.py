@@ -11,7 +11,7 @@ _GRACE_SECONDS = 20
 
 @contextmanager
 def child_process(
-    command: Sequence[str], log: IO[bytes] | None = None
+    command: Sequence[str], log: IO[bytes] | None = None, output: IO[bytes] | None = None
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Runs a command until the block ends, then asks it to stop, and at last kills it.
 
@@ -19,7 +19,7 @@ def child_process(
     in order. If the parent is killed, a watchdog sees its pipe close and kills the child.
     """
     child = subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+        command, stdin=subprocess.DEVNULL, stdout=output or log, stderr=log, start_new_session=True
     )
     watchdog = subprocess.Popen(
         ["/bin/sh", "-c", 'read _; kill -KILL "$0"', str(child.pid)],

@@ -1,66 +1,109 @@
 """Exactly once, on a real broker, with real crashes."""
 
+import random
 import signal
+from contextlib import ExitStack
 
 import psutil
-import pytest
 from confluent_kafka import TopicPartition
-from confluent_kafka.admin import AdminClient
 
-from driftvote.agents.topology import prepare_topics
-from driftvote.errors import DriftvoteError
-from driftvote.evaluation.scores import Counts
-from driftvote.evaluation.windows import Windows
-from driftvote.models.catalogue import configure
-from driftvote.models.model import Model
+from driftvote.kafka.cluster import Cluster
+from driftvote.kafka.local_broker import local_broker
+from driftvote.kafka.reading import read_topic
 from driftvote.records.choices import SourceChoice
-from tests.rig import all_gone
+from driftvote.runs.export import export_model
+from tests.rig import Rig, all_gone
 
 ROWS = 120_000
-GENERATOR = f'[generator]\nsource = "sea-sudden"\nrows = {ROWS}\nnoise = 0.1\nrate = 12000'
+GENERATOR = {"source": "sea-sudden", "rows": ROWS, "noise": 0.1, "rate": 12_000}
+STREAM = SourceChoice("sea-sudden", ROWS, noise=0.1)
 
 
-def assert_undisturbed(rig):
-    """Predictions and windows equal those of the same model, fed with no broker."""
-    partitions = rig.pipeline.partitions
-    for partition in range(partitions):
-        model = Model(configure("leveraging-bagging", {"seed": 1 + partition}), rig.source.schema)
-        windows, expected, closed, row = Windows(), [], [], 0
-        for batch in rig.source.batches():
-            own = batch[(partition - row) % partitions :: partitions]
-            row += len(batch)
-            answers = model.test_then_train(own)
-            expected += zip(*answers.beside(own)[:3], strict=True)
-            closed += windows.add(own.labels, answers.classes)
-        found = rig.read(rig.topics.predictions, partition)
-        assert [(p["prediction"], p["confidence"], p["label"]) for p in found] == expected
-        metrics = rig.read(rig.topics.metrics, partition)
-        assert [Counts(**m["counts"]) for m in metrics if m["kind"] == "window"] == closed
-        counted = [m["vitals"]["records"] for m in metrics if m["kind"] == "model"]
-        assert counted == list(range(1000, len(expected) + 1, 1000))
-
-
-def test_sigkill_of_every_role_loses_and_repeats_nothing(rig):
-    rig.configure(SourceChoice("sea-sudden", ROWS, noise=0.1), extra=GENERATOR)
+def test_sigkill_of_every_role_at_random_moments_loses_and_repeats_nothing(rig):
+    rig.configure(STREAM, generator=GENERATOR, snapshot_seconds=0.01)
     first = rig.start()
-    rig.wait_until(lambda: rig.progress() > ROWS / 4 and rig.progress("evaluator") > 0)
+    moment = random.Random(1).uniform(0.1, 0.4) * ROWS
+    rig.wait_until(lambda: rig.progress() > moment and rig.progress("evaluator") > 0)
     family = psutil.Process(first.pid).children(recursive=True)
     first.kill()
     rig.wait_until(lambda: all_gone(family))
     assert rig.end_offset(rig.topics.records) < ROWS
     rig.start()
     rig.wait_until(lambda: rig.progress("evaluator") >= ROWS)
-    assert_undisturbed(rig)
+    rig.assert_undisturbed()
     resumed = [line for line in rig.log.read_text().splitlines() if ".records[0] from" in line]
     assert not resumed[-1].endswith("offset 0."), "it should have resumed from a snapshot"
 
 
+def test_a_30_mb_model_killed_in_the_middle_of_a_snapshot_goes_on(rig):
+    model = "leveraging-bagging:grace_period=20,tie_threshold=1,max_bytes=32000000"
+    rig.configure(SourceChoice("waveform", 12_000), model)
+    rig.publish()
+    changelog = f"{rig.name}.model.leveraging-bagging.changelog"
+    with rig.cluster.consumer() as consumer:
+        consumer.assign([TopicPartition(changelog, 0, 0)])
+        worker = rig.start("model")
+        while (chunk := consumer.poll(60)).error() or not chunk.key().endswith(b"/5"):
+            pass
+        worker.kill()
+    keys = [message.key for message in read_topic(rig.cluster, changelog)]
+    assert chunk.key()[:-1] + b"manifest" not in keys
+    second = rig.start()
+    rig.wait_until(lambda: rig.progress("evaluator") == 12_000)
+    second.terminate()
+    assert second.wait(30) == 0
+    rig.assert_undisturbed()
+    data, offset = export_model(rig.pipeline, "leveraging-bagging", 0)
+    assert len(data) > 28e6
+    rig.start("model")
+    rig.wait_until(lambda: rig.log.read_text().endswith(f"from offset {offset}.\n"))
+
+
+def test_a_damaged_snapshot_is_passed_over_and_a_challenger_disturbs_nothing(rig):
+    rig.configure(SourceChoice("sea-sudden", 6000))
+    rig.publish()
+    worker = rig.start("model")
+    rig.wait_until(lambda: rig.progress() == 6000)
+    worker.terminate()
+    worker.wait(20)
+    changelog = f"{rig.name}.model.leveraging-bagging.changelog"
+    for message in read_topic(rig.cluster, changelog):
+        if message.key.endswith(b"/0") and message.value:
+            rig.send(changelog, ["damaged"], key=message.key)
+    rig.send(changelog, ["foreign"], key=b"\xff")
+    rig.configure(rig.source.choice, "leveraging-bagging", "naive-bayes")
+    rig.start(None, "--workers", "2")
+    rig.wait_until(lambda: rig.progress("evaluator") == 12_000)
+    rig.wait_until(lambda: ".records[0] from offset 0" in rig.log.read_text().split("Serving")[-1])
+    rig.assert_undisturbed()
+    rig.assert_undisturbed("naive-bayes")
+
+    def comparisons():
+        return [m["accuracies"] for m in rig.read(rig.topics.metrics) if m["kind"] == "comparison"]
+
+    rig.wait_until(lambda: len(comparisons()[-1]) == 2)
+
+
+def test_a_broker_restart_changes_nothing(tmp_path):
+    with ExitStack() as running:
+        broker = running.enter_context(local_broker(tmp_path / "kafka"))
+        with Rig(Cluster(broker.address), "restart", tmp_path) as rig:
+            rig.configure(STREAM, generator=GENERATOR | {"rate": 30_000})
+            workers = rig.start()
+            rig.wait_until(lambda: rig.progress("evaluator") > 0)
+            broker.process.kill()
+            running.close()
+            running.enter_context(
+                local_broker(tmp_path / "kafka", int(broker.address.split(":")[1]))
+            )
+            rig.cluster.partition_counts()
+            assert rig.end_offset(rig.topics.records) < ROWS
+            rig.wait_until(lambda: workers.poll() or rig.progress("evaluator") >= ROWS, 90)
+            rig.assert_undisturbed()
+
+
 def test_workers_joining_freezing_and_leaving_change_nothing(rig):
-    rig.configure(
-        SourceChoice("sea-sudden", ROWS, noise=0.1),
-        partitions=2,
-        extra=GENERATOR.replace("rate = 12000", "rate = 5000"),
-    )
+    rig.configure(STREAM, partitions=2, generator=GENERATOR | {"rate": 5000})
     first = rig.start("model")
     rig.start("evaluator")
     rig.start("generator")
@@ -75,59 +118,4 @@ def test_workers_joining_freezing_and_leaving_change_nothing(rig):
     second.terminate()
     assert second.wait(20) == 0
     rig.wait_until(lambda: rig.progress("evaluator") >= ROWS)
-    assert_undisturbed(rig)
-
-
-def test_bad_aborted_and_compressed_input(rig):
-    rig.configure(SourceChoice("sea-sudden"))
-    good = b'{"x1": 1, "x2": 2, "x3": 3, "class": 0}' + b" " * 500
-    for codec in ("gzip", "snappy", "lz4", "zstd"):
-        producer = rig.producer(transactional_id=rig.name, compression_type=codec)
-        producer.init_transactions(30)
-        for end in (producer.commit_transaction, producer.abort_transaction):
-            producer.begin_transaction()
-            for value in (good, b"not json"):
-                producer.produce(rig.topics.records, value, key=codec)
-            producer.flush()
-            end(30)
-    rig.start("model")
-    # With nothing left to read, the commit reaches past the last marker, so no lag shows.
-    rig.wait_until(lambda: rig.committed("model.leveraging-bagging")[0].offset == 24)
-    assert [each["offset"] for each in rig.read(rig.topics.predictions)] == [0, 6, 12, 18]
-    letters = rig.read(rig.topics.dead_letters)
-    assert [(each["offset"], each["text"]) for each in letters] == [
-        (offset, "not json") for offset in (1, 7, 13, 19)
-    ]
-
-
-def test_a_worker_stops_when_the_log_no_longer_reaches_its_snapshot(rig):
-    rig.configure(SourceChoice("sea-sudden", 100))
-    rig.publish()
-    worker = rig.start("model")
-    rig.wait_until(lambda: rig.progress() == 100)
-    worker.terminate()
-    worker.wait(20)
-    rig.publish()
-    admin = AdminClient(rig.cluster.client_settings())
-    for deletion in admin.delete_records([TopicPartition(rig.topics.records, 0, 150)]).values():
-        deletion.result()
-    assert rig.start("model").wait(60) == 1
-    assert "the log holds offsets 150 to 202. To start over" in rig.log.read_text()
-    assert len(rig.read(rig.topics.predictions)) == 100
-
-
-def test_a_topic_that_others_made_is_only_read(rig):
-    rig.cluster.create_topic(f"{rig.name}.records", 3, {})
-    with pytest.raises(DriftvoteError, match="write_records = true"):
-        rig.configure(SourceChoice("rbf", 10))
-    assert prepare_topics(rig.cluster, rig.pipeline, publishing=False) == 3
-    rig.pipeline.write_records = True
-    assert rig.publish() == 10
-
-
-def test_a_file_with_a_late_fault_publishes_nothing(rig, tmp_path):
-    (tmp_path / "late.csv").write_text("x,y\n" + "1,a\n" * 400_000 + "oops,b\n")
-    rig.configure(SourceChoice(str(tmp_path / "late.csv")))
-    with pytest.raises(DriftvoteError, match="line 400002"):
-        rig.publish()
-    assert rig.end_offset(rig.topics.records) == 0
+    rig.assert_undisturbed()

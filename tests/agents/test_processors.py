@@ -7,19 +7,26 @@ from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
+import msgspec
 import pytest
 
 from driftvote.agents.evaluator import EvaluatorProcessor
+from driftvote.agents.late_model import LateModelProcessor
+from driftvote.agents.merger import MergerPlace
 from driftvote.agents.model import ModelProcessor
+from driftvote.config.pipeline import Pipeline
 from driftvote.config.template import new_pipeline
 from driftvote.errors import DriftvoteError
 from driftvote.evaluation.evaluate import Evaluation
 from driftvote.evaluation.metrics_reader import MetricsReader
 from driftvote.evaluation.summary import summarise
+from driftvote.kafka.snapshots import Snapshot, whole_snapshots
+from driftvote.kafka.watermark import Ledger
 from driftvote.models.catalogue import configure
 from driftvote.models.model import Model
 from driftvote.records.messages import JsonRecords
 from driftvote.records.schema import Schema
+from driftvote.validation import convert
 from tests.samples import answers, messy, model_for, schema_of
 
 BATCH = messy(rows=3500)
@@ -111,16 +118,58 @@ def test_a_snapshot_with_other_settings_is_refused():
         ModelProcessor(pipeline_of(size=4), NAME, 0, saved)
 
 
+def test_a_model_starts_from_a_file_whose_features_are_in_another_order(tmp_path):
+    trained = configure(NAME, {"size": 3}).declare(numeric=["x2", "x0", "x1"], nominal=["c0", "c1"])
+    rows = [json.loads(message.value) for message in RECORDS]
+    for row in rows[:3000]:
+        trained.learn_one(row, row["y"])
+    trained.save(tmp_path / "model")
+    settings = {"name": "p", "broker": "a:1", "schema": schema_of(BATCH)}
+    models = {"m": {"start_from": str(tmp_path / "model")}}
+    pipeline = convert(settings | {"models": models}, Pipeline, "")
+    sent = drive(partial(ModelProcessor, pipeline, "m", 1), RECORDS[3000:], 100)
+    for row, value in zip(rows[3000:], sent["p.predictions"], strict=True):
+        assert json.loads(value)["prediction"] == trained.predict_one(row)
+        trained.learn_one(row, row["y"])
+    saved = ModelProcessor(pipeline, "m", 0, None).save()
+    trained.save(tmp_path / "model")
+    with pytest.raises(DriftvoteError, match="changes start_from"):
+        ModelProcessor(pipeline, "m", 0, saved)
+    with pytest.raises(DriftvoteError, match="has size = 3"):
+        convert(settings | {"models": {"m": models["m"] | {"size": 4}}}, Pipeline, "")
+    with pytest.raises(DriftvoteError, match="'x1' is a numeric feature in only one"):
+        convert(
+            settings | {"models": models, "schema": Schema(target="y", numeric=("x0",))},
+            Pipeline,
+            "",
+        )
+
+
+def test_hashed_categories_and_a_run_of_dead_letters_show():
+    processor = ModelProcessor(pipeline_of(Schema(target="y", nominal=("c",))), NAME, 0, None)
+    processor.process(
+        messages_of([b'{"c": %d, "y": 1}' % n for n in range(1500)] + [b"junk"] * 100)
+    )
+    figures, problems = processor.observe()
+    assert (figures[NAME]["hashed_values"], figures[NAME]["dead_letters"], problems) == (
+        500,
+        100,
+        [],
+    )
+    processor.process(messages_of([b'{"other": 1}'] * 90))
+    assert "dead letter. The last: The message has none" in processor.observe().problems[0]
+
+
 def test_the_metrics_topic_adds_up_to_what_evaluate_reports():
     pipeline = pipeline_of()
     sent = drive(partial(ModelProcessor, pipeline, NAME, 0), RECORDS, 10_000)
     predictions = messages_of([b"junk", *sent["p.predictions"]])
-    start = partial(EvaluatorProcessor, pipeline.topics, 0)
+    start = partial(EvaluatorProcessor, pipeline, 0)
     scored = drive(start, predictions, 700)
     assert scored == drive(start, predictions, 10_000)
     assert len(scored["p.dead-letters"]) == 1
     kinds = [json.loads(value)["kind"] for value in scored["p.metrics"]]
-    assert kinds == ["window"] * 3 + ["open-window"]
+    assert kinds == ["window"] * 3 + ["open-window", "comparison"]
 
     reader = MetricsReader()
     for value in sent["p.metrics"] + scored["p.metrics"]:
@@ -139,6 +188,27 @@ def test_states_of_version_1_open_whole():
     model = ModelProcessor(pipeline, NAME, 0, (FIXTURES / "model-state-v1.bin").read_bytes())
     assert timeless(model.interim()[0].values)[0]["vitals"]["records"] == 1500
     saved = (FIXTURES / "evaluator-state-v1.json").read_bytes()
-    window = json.loads(EvaluatorProcessor(pipeline.topics, 0, saved).interim()[0].values[0])
+    window = json.loads(EvaluatorProcessor(pipeline, 0, saved).interim()[0].values[0])
     labelled = sum(label is not None for label in BATCH[:1500].labels.cells())
     assert (window["window"], window["counts"]["rows"]) == (1, labelled - 1000)
+
+
+def test_the_other_stored_formats_of_version_1_open_whole():
+    schema = Schema(target="y", id="n", numeric=("x",))
+    pipeline = new_pipeline("p", "a:1", 1, schema, [configure("naive-bayes", {})], labels={})
+    late = LateModelProcessor(
+        pipeline, "naive-bayes", 0, (FIXTURES / "late-state-v1.bin").read_bytes()
+    )
+    label = msgspec.msgpack.encode([1, True, 0, 0, 5, False, b'{"n": "a", "y": 2}', None])
+    (scored,) = late.process(messages_of([label]))[1].values
+    assert (json.loads(scored)["prediction"], json.loads(scored)["label"]) == (1, 2)
+    ledger = b'{"first":1,"history_end":2,"messages":3,"snapshot_time":4.0,"format_version":1}'
+    assert msgspec.json.decode(ledger, type=Ledger) == Ledger(1, 2, 3, 4.0)
+    place = b'{"offsets":[[["t",0],5]],"history_ends":[[["t",0],2]],"format_version":1}'
+    assert msgspec.json.decode(place, type=MergerPlace).offsets == [(("t", 0), 5)]
+    key = b"0/7/39e133cf390a1982/"
+    entries = {
+        key + b"0": b"state",
+        key + b"manifest": b'{"format_version":1,"messages":6,"chunks":1}',
+    }
+    assert list(whole_snapshots(entries, 0)) == [Snapshot(7, 6, b"state")]

@@ -7,26 +7,8 @@ import numpy as np
 import pytest
 
 from driftgen import STREAMS
-from driftvote.cli import main
 from driftvote.config.pipeline import load_pipeline
 from driftvote.models.catalogue import MODELS
-
-
-@pytest.fixture
-def run(capsys, monkeypatch, tmp_path):
-    """Runs a command line in this process, and gives its exit code, stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("signal.signal", lambda *_: None)
-
-    def run(line):
-        monkeypatch.setattr("sys.argv", ["driftvote", *line.split()])
-        try:
-            main()
-        except SystemExit as stop:
-            return stop.code, *capsys.readouterr()
-        return 0, *capsys.readouterr()
-
-    return run
 
 
 def objects(run, line):
@@ -110,6 +92,18 @@ def test_label_noise_and_imbalance_reach_the_stream(run, tmp_path):
     assert 0.03 < labels.mean() < 0.07
 
 
+def test_a_delay_learns_each_row_so_many_rows_later(run, tmp_path):
+    objects(run, "evaluate stagger --rows 9000 --delay 700 --model arf --predictions late.csv")
+    found = [row["prediction"] for row in csv.DictReader((tmp_path / "late.csv").open())]
+    x, y = map(np.concatenate, zip(*STREAMS["stagger"](9000, 1).batches(), strict=True))
+    model, expected = MODELS["arf"]().declare(nominal=range(3)), []
+    for row in range(9000):
+        expected.append(model.predict_one(dict(enumerate(x[row]))))
+        if row >= 700:
+            model.learn_one(dict(enumerate(x[row - 700])), y[row - 700])
+    assert found == ["" if each is None else str(each) for each in expected]
+
+
 def test_init_writes_a_config_and_will_not_replace_one_unasked(run, tmp_path):
     line = "init led-fast --name digits --model naive-bayes --partitions 3"
     assert run(line)[0] == 0
@@ -142,6 +136,10 @@ def test_init_writes_a_config_and_will_not_replace_one_unasked(run, tmp_path):
         ("evaluate rbf --model absent:thing", "No module named 'absent'"),
         ("evaluate rbf --model sklearn.svm:SVC", "SVC cannot learn online"),
         ("init rbf --name x --model river.tree:HoeffdingTreeClassifier", "only in"),
+        ("init --name x", "either a SOURCE or a --topic"),
+        ("init --name x --topic t", "never guessed"),
+        ("record --out x", "Name a TOPIC"),
+        ("replay absent --to t", "absent is not a whole recording"),
         ("generate rbf", "--out"),
         ("init rbf --name x --broker nowhere", "HOST:PORT"),
         ("run absent.toml", "absent.toml cannot be read"),

@@ -9,7 +9,9 @@ from confluent_kafka import TopicPartition
 from faust.types import TP
 
 from driftvote.kafka.batched_faust import BatchedApp
-from driftvote.kafka.snapshots import CHANGELOG_CONFIG, Snapshot, SnapshotTable
+from driftvote.kafka.reading import read_topic
+from driftvote.kafka.snapshot_table import SnapshotTable
+from driftvote.kafka.snapshots import CHANGELOG_CONFIG, Snapshot
 
 
 @pytest.fixture
@@ -111,7 +113,7 @@ def test_snapshots_come_back_from_the_changelog_and_a_damaged_one_is_passed_over
             return snapshots.newest(0)
 
     asyncio.run(write())
-    latest = {m.key(): m.value() for m in rig.cluster.read_to_end(f"{topic}.changelog", "tests")}
+    latest = {m.key: m.value for m in read_topic(rig.cluster, f"{topic}.changelog")}
     kept = [key for key, value in latest.items() if value is not None]
     assert {key.split(b"/")[1] for key in kept} == {b"20", b"30"}
     producer = rig.producer()

@@ -47,3 +47,29 @@ def test_a_bad_message_is_set_aside_and_its_neighbours_are_read(message, reason)
     batch, faults = RECORDS.decode([message, GOOD, message, GOOD])
     assert (len(batch), sorted(faults)) == (2, [0, 2])
     assert reason in faults[2]
+
+
+def test_nested_fields_and_numbers_as_text():
+    records = JsonRecords(Schema(target="a.y", numeric=("a.b.x", "z")))
+    messages = [
+        b'{"a": {"b": {"x": "1.5"}, "y": "yes"}, "z": 1}',
+        b'{"a.b.x": 2, "a": null, "z": " 3 "}',
+        b'{"a": {"b.x": "", "y": "no"}, "z": "NA"}',
+        b'{"a": {"b": {"x": "much"}}}',
+    ]
+    batch, faults = records.decode(messages)
+    np.testing.assert_equal(batch.numbers, [[1.5, 1], [2, 3], [np.nan, np.nan]])
+    assert batch.labels.cells() == ["yes", None, "no"]
+    assert "$.a.b.x" in faults[3]
+
+
+def test_limits_on_size_and_nesting():
+    def message(extra):
+        return b'{"x": 1, "extra": %s}' % extra
+
+    extras = b"[" * 249 + b"]" * 249, b'"%s"' % (b"[" * 999), b"[" * 10**5, b'"%s"' % (b"a" * 10**6)
+    batch, faults = JsonRecords(Schema(target="y", numeric=("x",))).decode(
+        list(map(message, extras))
+    )
+    assert len(batch) == 2
+    assert ("more than 250 deep" in faults[2], "over 900,000 bytes" in faults[3]) == (True, True)

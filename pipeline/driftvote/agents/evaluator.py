@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import msgspec
 
 from driftvote.agents.outputs import DeadLetter, Prediction, encode_all
-from driftvote.config.pipeline import Topics
-from driftvote.evaluation.metrics import OpenWindow, closed_windows
+from driftvote.config.pipeline import Pipeline
+from driftvote.evaluation.metrics import Comparison, OpenWindow, closed_windows
 from driftvote.evaluation.scores import score
 from driftvote.evaluation.windows import Windows
-from driftvote.kafka.partition import Message
+from driftvote.kafka.roles import Keyed, Observation
 from driftvote.kafka.transactions import Output
 from driftvote.records.batch import Coded
 from driftvote.records.messages import decode_each
@@ -19,11 +19,15 @@ _decoder = msgspec.json.Decoder(Prediction)
 
 
 class EvaluatorProcessor:
-    def __init__(self, topics: Topics, partition: int, state: bytes | None) -> None:
-        self._topics, self._partition = topics, partition
+    def __init__(self, pipeline: Pipeline, partition: int, state: bytes | None) -> None:
+        self._topics, self._input, self._partition = (
+            pipeline.topics,
+            pipeline.evaluator_input,
+            partition,
+        )
         self._by_model = msgspec.json.decode(state or b"{}", type=dict[str, Windows])
 
-    def process(self, messages: Sequence[Message]) -> list[Output]:
+    def process(self, messages: Sequence[Keyed]) -> list[Output]:
         predictions, faults = decode_each(_decoder, [message.value for message in messages])
         by_model: defaultdict[str, list[Prediction]] = defaultdict(list)
         for prediction in predictions:
@@ -36,7 +40,7 @@ class EvaluatorProcessor:
             counts = windows.add(labels, answers)
             closed += closed_windows(model, self._partition, counts, windows.closed)
         dead_letters = [
-            DeadLetter.of("evaluator", self._topics.predictions, self._partition, messages[i], why)
+            DeadLetter.of("evaluator", self._input, self._partition, messages[i], why)
             for i, why in faults.items()
         ]
         return [
@@ -50,7 +54,19 @@ class EvaluatorProcessor:
             for model, windows in self._by_model.items()
             if windows.open.rows
         ]
-        return [Output(self._topics.metrics, encode_all(filling))]
+        scored = {
+            m: w.recent_accuracy() for m, w in sorted(self._by_model.items()) if w.label_counts
+        }
+        news = (
+            [Comparison(self._partition, scored, max(scored, key=scored.__getitem__))]
+            if scored
+            else []
+        )
+        return [Output(self._topics.metrics, encode_all([*filling, *news]))]
+
+    def observe(self) -> Observation:
+        scored = ((model, w) for model, w in self._by_model.items() if w.label_counts)
+        return Observation({model: {"accuracy": w.recent_accuracy()} for model, w in scored})
 
     def save(self) -> bytes:
         return msgspec.json.encode(self._by_model)

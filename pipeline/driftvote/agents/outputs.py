@@ -1,11 +1,11 @@
-"""The JSON messages that a pipeline publishes."""
+"""The messages that a pipeline publishes."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Literal, Self
 
 import msgspec
 
-from driftvote.kafka.partition import Message
+from driftvote.kafka.roles import Keyed
 from driftvote.records.batch import Value
 
 _KEPT_BYTES = 600_000  # with a key, and in base64, this still fits Kafka's default 1 MB
@@ -24,6 +24,19 @@ class Prediction(msgspec.Struct, omit_defaults=True, gc=False):
     id: Value | None = None
 
 
+class Envelope(msgspec.Struct, array_like=True, gc=False):
+    """A message of the merged log, in MessagePack: a record or a label, and where it came from."""
+
+    format_version: Literal[1]
+    is_label: bool
+    partition: int
+    offset: int
+    time: int
+    is_history: bool
+    value: bytes | None  # as JSON, unless there is a fault
+    fault: str | None
+
+
 class DeadLetter(msgspec.Struct):
     reader: str  # the model's name, or "evaluator"
     topic: str
@@ -36,7 +49,7 @@ class DeadLetter(msgspec.Struct):
     truncated: bool
 
     @classmethod
-    def of(cls, reader: str, topic: str, partition: int, message: Message, reason: str) -> Self:
+    def of(cls, reader: str, topic: str, partition: int, message: Keyed, reason: str) -> Self:
         key = message.key and message.key[:LONGEST_KEY]
         value = message.value and message.value[:_KEPT_BYTES]
         text = (value or b"")[:200].decode(errors="replace")

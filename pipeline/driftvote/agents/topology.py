@@ -1,65 +1,111 @@
 """A pipeline's roles, and the topics that they need."""
 
+from collections.abc import Mapping
 from functools import partial
 
+from msgspec import Struct
+
 from driftvote.agents.evaluator import EvaluatorProcessor
+from driftvote.agents.late_model import LateModelProcessor
 from driftvote.agents.model import ModelProcessor
 from driftvote.config.pipeline import Pipeline
 from driftvote.errors import DriftvoteError
 from driftvote.kafka.cluster import Cluster
-from driftvote.kafka.partition import Role
+from driftvote.kafka.roles import Role
 from driftvote.kafka.snapshots import CHANGELOG_CONFIG
+from driftvote.kafka.sole_worker import PLACES_CONFIG
 
-_PLACES_CONFIG = {"cleanup.policy": "compact", "segment.bytes": str(2**20)}
+
+class Need(Struct):
+    topic: str
+    partitions: int
+    config: dict[str, str] = {}
+    is_input: bool = False  # then it may have any number of partitions
 
 
 def model_role(pipeline: Pipeline, name: str) -> Role:
-    group = f"{pipeline.name}.model.{name}"
+    group, seconds = f"{pipeline.name}.model.{name}", pipeline.snapshot_seconds
+    if pipeline.labels:  # the merger sees to the start and to history
+        return Role(
+            group, pipeline.model_input, seconds, partial(LateModelProcessor, pipeline, name)
+        )
+    silent = pipeline.topics.predictions if pipeline.history == "learn" else None
     start = partial(ModelProcessor, pipeline, name)
-    return Role(group, pipeline.topics.records, pipeline.snapshot_seconds, start)
+    return Role(group, pipeline.model_input, seconds, start, pipeline.start, silent)
 
 
 def evaluator_role(pipeline: Pipeline) -> Role:
-    group = f"{pipeline.name}.evaluator"
-    start = partial(EvaluatorProcessor, pipeline.topics)
-    return Role(group, pipeline.topics.predictions, pipeline.snapshot_seconds, start)
+    start = partial(EvaluatorProcessor, pipeline)
+    return Role(
+        f"{pipeline.name}.evaluator", pipeline.evaluator_input, pipeline.snapshot_seconds, start
+    )
+
+
+def needs(pipeline: Pipeline, counts: Mapping[str, int], publishing: bool) -> list[Need]:
+    """In the order of their making, given the partition counts of the topics that exist."""
+    topics, found = pipeline.topics, []
+    partitions = counts.get(pipeline.model_input, counts.get(topics.records, pipeline.partitions))
+    if publishing or (topics.records not in counts and _is_ours(pipeline, counts)):
+        found.append(Need(topics.generator, 1, PLACES_CONFIG))
+    found.append(Need(topics.records, counts.get(topics.records, partitions), is_input=True))
+    own = [topics.predictions, topics.metrics, topics.dead_letters]
+    if pipeline.labels:
+        found.append(Need(topics.labels, counts.get(topics.labels, partitions), is_input=True))
+        found.append(Need(topics.merger, 1, PLACES_CONFIG))
+        own = [topics.merged, topics.scored, *own]
+    roles = [evaluator_role(pipeline), *(model_role(pipeline, name) for name in pipeline.models)]
+    # A cluster whose default is to compact would drop messages, and refuse those with no key.
+    found += [Need(topic, partitions, {"cleanup.policy": "delete"}) for topic in own]
+    return found + [Need(role.changelog, partitions, CHANGELOG_CONFIG) for role in roles]
+
+
+def mismatch(pipeline: Pipeline, need: Need, counts: Mapping[str, int]) -> str | None:
+    if counts.get(need.topic, need.partitions) == need.partitions:
+        return None
+    return (
+        f"{need.topic} has {counts[need.topic]} partitions, but needs {need.partitions}. If "
+        f"{pipeline.model_input} has grown, give the pipeline's other topics as many, and the new "
+        "partitions start new models. Or start over under another pipeline name."
+    )
 
 
 def prepare_topics(cluster: Cluster, pipeline: Pipeline, publishing: bool) -> int:
     """Create the topics that are missing, and return how many partitions the records have."""
-    topics = pipeline.topics
-    _prepare_records(cluster, pipeline, publishing)
-    counts = cluster.partition_counts()
-    partitions = counts[topics.records]
-    roles = [evaluator_role(pipeline), *(model_role(pipeline, name) for name in pipeline.models)]
-    configs = {role.changelog: CHANGELOG_CONFIG for role in roles}
-    for topic in (topics.predictions, topics.metrics, topics.dead_letters, *configs):
-        if topic not in counts:
-            cluster.create_topic(topic, partitions, configs.get(topic, {}))
-        elif counts[topic] != partitions:
-            raise DriftvoteError(
-                f"{topics.records} has {partitions} partitions, but {topic} has {counts[topic]}. "
-                f"Give {topic} as many, or start over under another pipeline name."
-            )
-    return partitions
+    counts, records = cluster.partition_counts(), pipeline.topics.records
+    _check_inputs(cluster, pipeline, counts, publishing)
+    wanted = needs(pipeline, counts, publishing)
+    for problem in filter(None, (mismatch(pipeline, need, counts) for need in wanted)):
+        raise DriftvoteError(problem)
+    for need in wanted:
+        if need.topic not in counts:
+            cluster.create_topic(need.topic, need.partitions, need.config)
+    return next(need.partitions for need in wanted if need.topic == records)
 
 
-def _prepare_records(cluster: Cluster, pipeline: Pipeline, publishing: bool) -> None:
-    """The topic of places is made before a records topic of ours, and so marks it as ours."""
+def _is_ours(pipeline: Pipeline, counts: Mapping[str, int]) -> bool:
+    """The generator's topic is made before a records topic of ours, and so marks it as ours."""
     records, places = pipeline.topics.records, pipeline.topics.generator
-    counts = cluster.partition_counts()
-    is_ours = records == f"{pipeline.name}.records" and (records not in counts or places in counts)
-    if is_ours or pipeline.write_records:
-        if places not in counts and (is_ours or publishing):
-            cluster.create_topic(places, 1, _PLACES_CONFIG)
-        if records not in counts:
-            cluster.create_topic(records, pipeline.partitions, {})
-    elif records not in counts:
+    return records == pipeline.usual_topic("records") and (
+        records not in counts or places in counts
+    )
+
+
+def _check_inputs(
+    cluster: Cluster, pipeline: Pipeline, counts: Mapping[str, int], publishing: bool
+) -> None:
+    records, labels = pipeline.topics.records, pipeline.topics.labels
+    if labels not in (*counts, pipeline.usual_topic("labels")):
+        raise DriftvoteError(
+            f"There is no topic {labels} at {cluster.address}. Check topics.labels."
+        )
+    if _is_ours(pipeline, counts) or pipeline.write_records:
+        return
+    if records not in counts:
         raise DriftvoteError(
             f"There is no topic {records} at {cluster.address}. Check topics.records, or set "
             "write_records = true to have it created."
         )
-    elif publishing:
+    if publishing:
         raise DriftvoteError(
             f"This pipeline did not create the topic {records}, so it only reads it. "
             "Set write_records = true to publish there."

@@ -7,7 +7,19 @@ import sys
 
 from cyclopts import App, CycloptsError, Parameter
 
-from driftvote.cli import broker, demo, evaluate, generate, init, publish, run
+from driftvote.cli import (
+    broker,
+    demo,
+    evaluate,
+    export,
+    generate,
+    init,
+    publish,
+    record,
+    replay,
+    run,
+    status,
+)
 from driftvote.errors import DriftvoteError
 
 app = App(
@@ -24,6 +36,10 @@ for command in (
     init.init,
     publish.publish,
     run.run,
+    status.status,
+    record.record,
+    replay.replay,
+    export.export,
 ):
     app.command(command)
 
@@ -31,7 +47,7 @@ for command in (
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal may lack characters
-    logging.basicConfig(format="%(message)s", level=logging.ERROR)
+    logging.basicConfig(format="%(message)s", level=logging.ERROR, force=True)
     logging.getLogger("driftvote").setLevel(logging.INFO)
     for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if stop_signal == signal.SIGINT or signal.getsignal(stop_signal) != signal.SIG_IGN:
@@ -39,5 +55,5 @@ def main() -> None:
     try:
         app(exit_on_error=False, print_error=False)
     except (CycloptsError, DriftvoteError, OSError) as error:
-        print("driftvote:", *str(error).splitlines(), file=sys.stderr)
+        logging.getLogger("driftvote").error("driftvote: %s", " ".join(str(error).splitlines()))
         sys.exit(2 if isinstance(error, CycloptsError) else 1)

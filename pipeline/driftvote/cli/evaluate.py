@@ -17,6 +17,8 @@ def evaluate(
     columns: ColumnOptions = ColumnOptions(),
     selection: RowOptions = RowOptions(),
     seeds: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=1000))] = 1,
+    delay: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 0,
+    config: Path | None = None,
     predictions: Path | None = None,
     metrics: Path | None = None,
     json: bool = False,
@@ -27,9 +29,13 @@ def evaluate(
     Parameters
     ----------
     source
-        A CSV file, gzipped or not, or the name of a stream.
+        A CSV file, gzipped or not, a recording, or the name of a stream.
     seeds
         Run this many seeds in turn, and give the mean and the spread.
+    delay
+        Learn each row only after this many later rows have been predicted.
+    config
+        For a recording: a pipeline's TOML file, whose schema, models and label rules to use.
     predictions
         Write every prediction to this CSV file.
     metrics
@@ -40,12 +46,8 @@ def evaluate(
         Describe the models and their settings.
     """
     from driftvote.cli.listing import list_models
-    from driftvote.cli.printing import open_source, print_summaries, progress_bar, refuse_to_replace
-    from driftvote.evaluation.evaluate import Contest
-    from driftvote.evaluation.metrics import metrics_file
-    from driftvote.evaluation.predictions_file import predictions_file
-    from driftvote.evaluation.summary import over_seeds
-    from driftvote.models.catalogue import distinct_names
+    from driftvote.cli.printing import refuse_to_replace
+    from driftvote.records.recording import is_recording
 
     if list:
         list_models()
@@ -54,18 +56,86 @@ def evaluate(
         raise DriftvoteError("Name a SOURCE: a file, or a stream from `driftvote generate --list`.")
     if seeds > 1 and (predictions or metrics):
         raise DriftvoteError("--predictions and --metrics cover one run. Leave out --seeds.")
-    chosen, runs = models.parsed(selection.seed), []
     refuse_to_replace(source, predictions, metrics)
+    if is_recording(Path(source)):
+        if (selection, seeds, delay) != (RowOptions(seed=selection.seed), 1, 0):
+            raise DriftvoteError(
+                "A recording is run as it was recorded, without --rows, --seeds, --delay or noise."
+            )
+        _on_recording(
+            Path(source), config, models, columns, selection.seed, predictions, metrics, json
+        )
+    elif config:
+        raise DriftvoteError(f"--config goes with a recording, which {source} is not.")
+    else:
+        _on_rows(source, models, columns, selection, seeds, delay, predictions, metrics, json)
+
+
+def _on_rows(
+    source: str,
+    models: ModelOptions,
+    columns: ColumnOptions,
+    selection: RowOptions,
+    seeds: int,
+    delay: int,
+    predictions: Path | None,
+    metrics: Path | None,
+    json: bool,
+) -> None:
+    from driftvote.cli.printing import count_along, open_source, print_summaries
+    from driftvote.evaluation.evaluate import Contest
+    from driftvote.evaluation.metrics import metrics_file
+    from driftvote.evaluation.predictions_file import predictions_file
+    from driftvote.evaluation.summary import over_seeds
+    from driftvote.models.catalogue import distinct_names
+
+    chosen, runs = models.parsed(selection.seed), []
     with ExitStack() as files:
         write = files.enter_context(predictions_file(predictions)) if predictions else None
         report = files.enter_context(metrics_file(metrics)) if metrics else None
         for turn in range(seeds):
             choice = replace(selection, seed=selection.seed + turn).choice(source)
             rows = open_source(choice, columns.choices(), quietly=turn > 0)
-            contest = Contest([replace(m, seed=m.seed + turn) for m in chosen], rows, report)
-            with progress_bar(rows) as show:
-                for done in contest.run(write):
-                    show(done)
+            contest = Contest([replace(m, seed=m.seed + turn) for m in chosen], rows, report, delay)
+            count_along(contest.run(write), rows)
             runs.append(contest.finish())
     summaries = [over_seeds(each) for each in zip(*runs, strict=True)]
     print_summaries(distinct_names([model.name for model in chosen]), summaries, json)
+
+
+def _on_recording(
+    path: Path,
+    config: Path | None,
+    models: ModelOptions,
+    columns: ColumnOptions,
+    seed: int,
+    predictions: Path | None,
+    metrics: Path | None,
+    json: bool,
+) -> None:
+    from driftvote.cli.printing import count_along, note, print_summaries
+    from driftvote.evaluation.metrics import metrics_file
+    from driftvote.evaluation.predictions_file import predictions_file
+    from driftvote.records.recording import Recording
+    from driftvote.runs.recorded import PLACE_COLUMNS, Rerun, pipeline_for
+
+    recording, are_chosen = Recording(path), (models, seed) != (ModelOptions(), RowOptions.seed)
+    pipeline = pipeline_for(
+        recording, config, columns.choices(), models.classifiers(seed), are_chosen
+    )
+    note(f"{path}: {pipeline.schema.describe()}")
+    with ExitStack() as files:
+        write = (
+            files.enter_context(predictions_file(predictions, PLACE_COLUMNS))
+            if predictions
+            else None
+        )
+        rerun = Rerun(
+            pipeline, write, files.enter_context(metrics_file(metrics)) if metrics else None
+        )
+        count_along(rerun.run(recording), recording.messages)
+        summaries = rerun.finish()
+    print_summaries([*pipeline.models], summaries, json)
+    if letter := rerun.first_dead_letter:
+        place = f"{letter.topic}[{letter.partition}] at offset {letter.offset}"
+        note(f"{rerun.dead_letters:,} dead letters. The first is of {place}: {letter.reason}")

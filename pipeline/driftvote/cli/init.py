@@ -1,23 +1,26 @@
 from pathlib import Path
+from typing import Any
 
-from driftvote.cli.options import ColumnOptions, ModelOptions, Partitions
+from driftvote.cli.options import ClusterOptions, ColumnOptions, ModelOptions, Partitions
 from driftvote.defaults import DEFAULT_SEED
 from driftvote.errors import DriftvoteError
 
 
 def init(
-    source: str,
+    source: str | None = None,
     /,
     *,
     name: str,
-    broker: str = "127.0.0.1:9092",
+    topic: str | None = None,
+    labels_topic: str | None = None,
+    cluster: ClusterOptions = ClusterOptions(),
     models: ModelOptions = ModelOptions(),
     columns: ColumnOptions = ColumnOptions(),
     partitions: Partitions = 1,
     out: Path = Path("pipeline.toml"),
     force: bool = False,
 ) -> None:
-    """Write a pipeline's config, with the schema inferred from a source's first 1,000 rows.
+    """Write a pipeline's config, with the schema inferred from a sample of a source or a topic.
 
     Parameters
     ----------
@@ -25,22 +28,45 @@ def init(
         A CSV file, gzipped or not, or the name of a stream.
     name
         The pipeline's name, which starts the names of its topics.
-    broker
-        HOST:PORT of a Kafka broker, or several with commas between.
+    topic
+        In place of a source, a topic of records that others write. It needs --target.
+    labels_topic
+        A topic on which labels come later. It needs --id.
     partitions
-        How many partitions the records topic gets.
+        How many partitions a new records topic gets.
     out
         The file to write.
     force
         Replace that file if it exists.
     """
+    import msgspec
+
     from driftvote.cli.printing import note, open_source
     from driftvote.config.template import new_pipeline, render
+    from driftvote.kafka.cluster import naming_kafka_errors
     from driftvote.records.choices import SourceChoice
+    from driftvote.runs.sampling import sample_topic
 
-    classifiers = models.classifiers(DEFAULT_SEED)
+    classifiers, connection = models.classifiers(DEFAULT_SEED), cluster.connection()
+    if (source is None) == (topic is None):
+        raise DriftvoteError("Name either a SOURCE or a --topic to take the schema from.")
     if out.exists() and not force:
         raise DriftvoteError(f"{out} exists. Choose another --out, or replace it with --force.")
-    schema = open_source(SourceChoice(source), columns.choices()).schema
-    out.write_text(render(new_pipeline(name, broker, partitions, schema, classifiers)), "utf-8")
+    if topic is None:
+        schema = open_source(SourceChoice(str(source)), columns.choices()).schema
+    else:
+        with naming_kafka_errors():
+            schema, left_out = sample_topic(connection, topic, labels_topic, columns.choices())
+        note(f"{topic}: {schema.describe()}")
+        if left_out:
+            note(f"Left out: {', '.join(f'{field!r} ({why})' for field, why in left_out.items())}")
+    named = {"records": topic, "labels": labels_topic}
+    settings: dict[str, Any] = msgspec.to_builtins(connection) | {
+        "topics": {role: given for role, given in named.items() if given},
+        "labels": {} if labels_topic else None,
+    }
+    pipeline = new_pipeline(
+        name, partitions=partitions, schema=schema, models=classifiers, **settings
+    )
+    out.write_text(render(pipeline), "utf-8")
     note(f"Wrote {out}.")

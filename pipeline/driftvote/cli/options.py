@@ -1,6 +1,7 @@
 """Flags that several commands share."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, validators
@@ -8,6 +9,7 @@ from cyclopts import Parameter, validators
 from driftvote.defaults import DEFAULT_MODEL, DEFAULT_SEED
 
 if TYPE_CHECKING:
+    from driftvote.config.connection import Connection
     from driftvote.models.classifier import Classifier
     from driftvote.models.factories import Factory
     from driftvote.records.choices import ColumnChoices, SourceChoice
@@ -64,8 +66,34 @@ class ColumnOptions:
 
 @Parameter(name="*")
 @dataclass
+class ClusterOptions:
+    broker: str | None = None
+    "HOST:PORT of a Kafka broker, or several with commas between. By default 127.0.0.1:9092."
+
+    config: Path | None = None
+    "A TOML file, such as a pipeline's, with the broker and its security and registry tables."
+
+    def connection(self) -> "Connection":
+        from driftvote.config.connection import load_connection
+
+        return load_connection(self.config, self.broker)
+
+    def pipeline_or_connection(self) -> "Connection":
+        from driftvote.config.connection import read_config
+        from driftvote.config.pipeline import load_pipeline
+
+        connection = self.connection()
+        if self.config is None or "schema" not in read_config(self.config):
+            return connection
+        pipeline = load_pipeline(self.config)
+        pipeline.broker = connection.broker
+        return pipeline
+
+
+@Parameter(name="*")
+@dataclass
 class ModelOptions:
-    model: list[str] = field(default_factory=lambda: [DEFAULT_MODEL])
+    model: list[str] = field(default_factory=list)
     "NAME or NAME:KEY=VALUE,KEY=VALUE. In evaluate, also MODULE:FACTORY. May be repeated."
 
     set: list[str] = field(default_factory=list)
@@ -74,7 +102,7 @@ class ModelOptions:
     def parsed(self, seed: int) -> "list[Classifier | Factory]":
         from driftvote.models.specs import parse_models
 
-        return parse_models(self.model, self.set, seed)
+        return parse_models(self.model or [DEFAULT_MODEL], self.set, seed)
 
     def classifiers(self, seed: int) -> "list[Classifier]":
         from driftvote.models.specs import only_ours

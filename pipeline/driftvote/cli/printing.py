@@ -1,7 +1,7 @@
 """What commands show: notes and progress on stderr, results on stdout."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -47,12 +47,42 @@ def refuse_to_replace(source: str, *outputs: Path | None) -> None:
 
 
 @contextmanager
-def progress_bar(source: Source) -> Iterator[Callable[[int], None]]:
-    """Gives a function to call with the rows done so far."""
+def progress_bar(whole: Source | int) -> Iterator[Callable[[int], None]]:
+    """Gives a function to call with the rows done so far, of a source or of so many."""
     columns = "{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+
+    def show(rows: int) -> None:
+        share = whole.progress if isinstance(whole, Source) else rows / max(whole, 1)
+        bar.update(task, completed=share, description=f"{rows:,} rows")
+
     with Progress(*columns, console=notes, transient=True, disable=not notes.is_terminal) as bar:
         task = bar.add_task("", total=1.0)
-        yield lambda rows: bar.update(task, completed=source.progress, description=f"{rows:,} rows")
+        yield show
+
+
+def count_along(counts: Iterable[int], whole: Source | int) -> int:
+    """Follow a job that yields its rows so far with a progress bar, and return the last count."""
+    count = 0
+    with progress_bar(whole) as show:
+        for count in counts:
+            show(count)
+    return count
+
+
+def print_json(objects: Sequence[object]) -> None:
+    sys.stdout.buffer.write(msgspec.json.Encoder().encode_lines(objects))
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Nothing, if there are no rows."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, heading in enumerate(headings):
+        has_figures = index > 0 and any(row[index][:1].isdigit() for row in rows if row[index:])
+        table.add_column(heading, justify="right" if has_figures else "left", no_wrap=True)
+    for row in rows:
+        table.add_row(*map(Text, row))
+    if rows:
+        Console(width=1000).print(table, "")
 
 
 def _rate(summary: "Summary", field: str) -> str:
@@ -62,25 +92,24 @@ def _rate(summary: "Summary", field: str) -> str:
 
 def print_summaries(names: Sequence[str], summaries: "Sequence[Summary]", as_json: bool) -> None:
     if as_json:
-        sys.stdout.buffer.write(msgspec.json.Encoder().encode_lines(summaries))
+        print_json(summaries)
         return
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    table.add_column("model", no_wrap=True)
-    for heading in ("rows", "accuracy", "kappa", "macro F1", "alarms", "µs/row", "size"):
-        table.add_column(heading, justify="right", no_wrap=True)
-    for name, summary in zip(names, summaries, strict=True):
-        table.add_row(
-            Text(name),
+    rows = [
+        [
+            name,
             f"{summary.rows:,}",
             *(_rate(summary, field) for field in ("accuracy", "kappa", "macro_f1")),
             f"{summary.drift_alarms:,}",
             f"{1e6 * summary.model_seconds / summary.rows:.2f}",
             decimal(summary.model_bytes) if summary.model_bytes else "-",
-        )
+        ]
+        for name, summary in zip(names, summaries, strict=True)
+    ]
     first = summaries[0]
-    table.add_section()
-    table.add_row("majority class", "", f"{first.majority_accuracy:.4f}", style="dim")
-    table.add_row("repeat last label", "", f"{first.repeat_last_accuracy:.4f}", style="dim")
-    Console(width=200).print(table)
+    rows.append(["(majority class)", "", _rate(first, "majority_accuracy")])
+    rows.append(["(repeat last label)", "", _rate(first, "repeat_last_accuracy")])
+    print_table(
+        ["model", "rows", "accuracy", "kappa", "macro F1", "alarms", "µs/row", "size"], rows
+    )
     if unlabelled := first.rows - first.labelled_rows:
         note(f"{unlabelled:,} rows had no label. They were predicted, but not learned or scored.")

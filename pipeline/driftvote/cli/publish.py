@@ -19,13 +19,14 @@ def publish(
     """
     from driftvote.cli.printing import note, open_source, progress_bar
     from driftvote.config.pipeline import load_pipeline
+    from driftvote.kafka.cluster import naming_kafka_errors
     from driftvote.runs.publish import publish as publish_rows
 
     pipeline = load_pipeline(config)
     rows = open_source(selection.choice(source), pipeline.schema)
     committed = 0
     try:
-        with progress_bar(rows) as show:
+        with naming_kafka_errors(), progress_bar(rows) as show:
             for committed in publish_rows(pipeline, rows, rate):
                 show(committed)
     finally:

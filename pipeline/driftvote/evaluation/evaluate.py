@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from driftvote.evaluation.delay import Delay
 from driftvote.evaluation.metrics import OpenWindow, Reporter, WriteMetrics, closed_windows
 from driftvote.evaluation.predictions_file import WritePredictions
 from driftvote.evaluation.scores import Counts, score
@@ -20,13 +21,19 @@ class Evaluation:
     """One model and its running score."""
 
     def __init__(
-        self, settings: Settings | Factory, engine: Engine, name: str, write: WriteMetrics | None
+        self,
+        settings: Settings | Factory,
+        engine: Engine,
+        name: str,
+        write: WriteMetrics | None,
+        delay: int = 0,
     ) -> None:
         self.name, self.engine, self._settings, self._write = name, engine, settings, write
+        self._learner = Delay(engine, delay) if delay else engine
         self._reporter, self._windows, self._closed = Reporter(name, 0), Windows(), Counts()
 
     def feed(self, batch: Batch) -> Predictions:
-        predictions = self.engine.test_then_train(batch, vitals=self._write is not None)
+        predictions = self._learner.test_then_train(batch, vitals=self._write is not None)
         closed = self._windows.add(batch.labels, predictions.classes)
         for window in closed:
             self._closed.add(window)
@@ -51,11 +58,12 @@ class Contest:
         models: Sequence[Settings | Factory],
         source: Source,
         metrics: WriteMetrics | None = None,
+        delay: int = 0,
     ) -> None:
         self._source = source
         names = distinct_names([model.name for model in models])
         self._evaluations = [
-            Evaluation(model, self._start(model), name, metrics)
+            Evaluation(model, self._start(model), name, metrics, delay)
             for model, name in zip(models, names, strict=True)
         ]
 
@@ -84,8 +92,8 @@ class Contest:
         return engine
 
 
-def evaluate(models: Sequence[Settings | Factory], source: Source) -> list[Summary]:
-    contest = Contest(models, source)
+def evaluate(models: Sequence[Settings | Factory], source: Source, delay: int = 0) -> list[Summary]:
+    contest = Contest(models, source, delay=delay)
     for _ in contest.run():
         pass
     return contest.finish()

@@ -9,6 +9,7 @@ import msgspec
 from driftvote.evaluation.scores import Counts, Scores, score
 from driftvote.files import whole_text_file
 from driftvote.models.engine import Vitals
+from driftvote.models.pending import LabelCounts
 
 
 class Metric(msgspec.Struct, tag_field="kind"):
@@ -23,8 +24,18 @@ class ModelMetric(Metric, tag="model"):
     abstaining: float  # the share of members, over the records since the last such message
 
 
+class Intake(msgspec.Struct):
+    """What became of a model's messages."""
+
+    dead_letters: int
+    labels: LabelCounts | None
+    problems: list[str]
+
+
 class OpenModelMetric(ModelMetric, tag="open-model"):
     """The same between those points, at most once a second."""
+
+    intake: Intake | None = None
 
 
 class Window(Metric, tag="window"):
@@ -39,7 +50,15 @@ class OpenWindow(Window, tag="open-window"):
     """A window that is still filling, at most once a second."""
 
 
-WriteMetrics = Callable[[Sequence[Metric]], object]
+class Comparison(msgspec.Struct, tag_field="kind", tag="comparison"):
+    """The models side by side, each over its own last ten windows. At most once a second."""
+
+    partition: int
+    accuracies: dict[str, float]
+    leader: str
+
+
+WriteMetrics = Callable[[Sequence[Metric | Comparison]], object]
 
 
 @contextmanager
@@ -68,8 +87,8 @@ class Reporter(msgspec.Struct):
         self.ballots, self.abstentions = vitals.ballots, vitals.abstentions
         return metric
 
-    def open(self, vitals: Vitals) -> OpenModelMetric:
-        return OpenModelMetric(self.model, self.partition, vitals, self._abstaining(vitals))
+    def open(self, vitals: Vitals, intake: Intake | None = None) -> OpenModelMetric:
+        return OpenModelMetric(self.model, self.partition, vitals, self._abstaining(vitals), intake)
 
     def _abstaining(self, vitals: Vitals) -> float:
         return (vitals.abstentions - self.abstentions) / max(vitals.ballots - self.ballots, 1)

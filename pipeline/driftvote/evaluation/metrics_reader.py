@@ -4,16 +4,25 @@ from collections import defaultdict
 
 import msgspec
 
-from driftvote.evaluation.metrics import ModelMetric, OpenModelMetric, OpenWindow, Window
+from driftvote.evaluation.metrics import (
+    Comparison,
+    Intake,
+    Metric,
+    ModelMetric,
+    OpenModelMetric,
+    OpenWindow,
+    Window,
+)
 from driftvote.evaluation.scores import Counts
 from driftvote.models.engine import Vitals
 
-_decoder = msgspec.json.Decoder(ModelMetric | OpenModelMetric | Window | OpenWindow)
+_decoder = msgspec.json.Decoder(ModelMetric | OpenModelMetric | Window | OpenWindow | Comparison)
 
 
 class ModelTotals:
     def __init__(self) -> None:
         self.vitals: dict[int, Vitals] = {}  # the latest, by partition
+        self.intakes: dict[int, Intake] = {}
         self.accuracies: list[float] = []  # of the windows, as they arrived
         self._closed = Counts()
         self._open: dict[int, Counts] = {}
@@ -21,6 +30,8 @@ class ModelTotals:
     def add(self, metric: ModelMetric | Window) -> None:
         if isinstance(metric, ModelMetric):
             self.vitals[metric.partition] = metric.vitals
+            if isinstance(metric, OpenModelMetric) and metric.intake:
+                self.intakes[metric.partition] = metric.intake
         elif isinstance(metric, OpenWindow):
             self._open[metric.partition] = metric.counts
         else:
@@ -39,7 +50,12 @@ class ModelTotals:
 class MetricsReader:
     def __init__(self) -> None:
         self.by_model: defaultdict[str, ModelTotals] = defaultdict(ModelTotals)
+        self.comparisons: dict[int, Comparison] = {}  # the latest, by partition
 
-    def add(self, message: bytes) -> None:
-        metric = _decoder.decode(message)
-        self.by_model[metric.model].add(metric)
+    def add(self, message: bytes) -> Metric | Comparison:
+        metric: ModelMetric | Window | Comparison = _decoder.decode(message)
+        if isinstance(metric, Comparison):
+            self.comparisons[metric.partition] = metric
+        else:
+            self.by_model[metric.model].add(metric)
+        return metric

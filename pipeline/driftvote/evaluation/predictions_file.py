@@ -1,6 +1,6 @@
 """The CSV of predictions that `evaluate` and `demo` write."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
@@ -16,9 +16,9 @@ class WritePredictions(Protocol):
 
 
 @contextmanager
-def predictions_file(path: Path) -> Iterator[WritePredictions]:
+def predictions_file(path: Path, more: Sequence[str] = ()) -> Iterator[WritePredictions]:
     """One line for each model and row. Rows count from 1."""
-    with csv_output(path, ("model", "row", *ANSWER_COLUMNS)) as append:
+    with csv_output(path, ("model", "row", *ANSWER_COLUMNS, *more)) as append:
 
         def write(model: str, first_row: int, *columns: list[Any]) -> None:
             count = len(columns[0])

@@ -24,6 +24,9 @@ class Counts(msgspec.Struct):
             total.add(part)
         return total
 
+    def hits(self) -> int:
+        return sum(row.get(label, 0) for label, row in self.confusion.items())
+
     def add(self, other: Self) -> None:
         self.rows += other.rows
         self.majority_right += other.majority_right

@@ -18,6 +18,12 @@ class Windows(msgspec.Struct):
     label_counts: dict[str, int] = {}
     majority: str = NO_ANSWER
     last_label: str = NO_ANSWER
+    recent_hits: list[int] = []  # in each of the last closed windows
+
+    def recent_accuracy(self) -> float:
+        """Over the open window and the ten before it."""
+        rows = self.open.rows + WINDOW_ROWS * len(self.recent_hits)
+        return (self.open.hits() + sum(self.recent_hits)) / max(rows, 1)
 
     def add(self, labels: Coded, predictions: Coded) -> list[Counts]:
         """Count the rows that have a label, and return the windows that this closes."""
@@ -47,6 +53,7 @@ class Windows(msgspec.Struct):
                 closed.append(self.open)
                 self.open = Counts()
         self.closed += len(closed)
+        self.recent_hits = [*self.recent_hits, *map(Counts.hits, closed[-10:])][-10:]
         return closed
 
 

@@ -15,6 +15,7 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
 from driftvote.kafka.cluster import TIMEOUT_SECONDS, Cluster
+from driftvote.kafka.security import for_faust
 
 _FETCH_WAIT_MS = 100
 _MOST_RECORDS = 8192
@@ -108,6 +109,7 @@ class BatchedApp(faust.App):
             group,
             broker=[f"kafka://{address}" for address in cluster.address.split(",")],
             broker_client_id=group,
+            broker_credentials=for_faust(cluster.security),
             broker_session_timeout=TIMEOUT_SECONDS,
             broker_heartbeat_interval=0.5,  # also how soon a member hears of a rebalance
             broker_max_poll_records=_MOST_RECORDS,
@@ -125,10 +127,13 @@ class BatchedApp(faust.App):
         """A topic whose events are `Fetch`es."""
         return self.topic(name, schema=_PassThrough(), acks=False)
 
-    def owned_partitions(self, topic: str) -> set[int]:
-        """None while the group is rebalancing or the tables are recovering."""
+    def is_settled(self) -> bool:
+        """False while the group is rebalancing or the tables are recovering."""
         tables: Any = self.tables
-        if self.rebalancing or not tables.recovery.completed.is_set():
+        return not self.rebalancing and tables.recovery.completed.is_set()
+
+    def owned_partitions(self, topic: str) -> set[int]:
+        if not self.is_settled():
             return set()
         return {tp.partition for tp in self.consumer.assignment() if tp.topic == topic}
 

@@ -39,14 +39,17 @@ class LocalBroker:
 
 
 @contextmanager
-def local_broker(folder: Path, port: int = 0) -> Iterator[LocalBroker]:
-    """Runs Kafka with its data in the folder, which is kept. Port 0 takes any free one."""
+def local_broker(folder: Path, port: int = 0, more: str = "") -> Iterator[LocalBroker]:
+    """Runs Kafka with its data in the folder, which is kept. Port 0 takes any free one.
+
+    `more` holds further lines of properties, in which LISTENERS stands for the usual ones.
+    """
     java = _find_java()
     port, controller_port = _claim_ports(port)
     command = [java, *_JAVA_OPTIONS, "-cp", kafka_classpath()]
     properties, log = folder / "server.properties", folder / "kafka.log"
     with _only_user_of(folder), log.open("wb") as output:
-        properties.write_text(_properties(folder.resolve() / "data", port, controller_port))
+        properties.write_text(_properties(folder.resolve() / "data", port, controller_port, more))
         if not (folder / "data" / "meta.properties").exists():
             _format_storage(command, properties)
         with child_process([*command, "kafka.Kafka", str(properties)], output) as process:
@@ -111,15 +114,16 @@ def _format_storage(java: list[str], properties: Path) -> None:
         raise DriftvoteError(f"Kafka could not prepare its folder: {done.stderr.strip()}")
 
 
-def _properties(data: Path, port: int, controller_port: int) -> str:
+def _properties(data: Path, port: int, controller_port: int, more: str) -> str:
     # Kafka reads this file as Latin-1 with backslash escapes, and splits log.dirs at commas.
     if "," in str(data):
         raise DriftvoteError(f"Kafka cannot keep data in {data}, because the path has a comma.")
     units = str(data).encode("utf-16-be").hex(" ", 2).split()
+    listeners = f"PLAINTEXT://{HOST}:{port},CONTROLLER://{HOST}:{controller_port}"
     return f"""\
 process.roles=broker,controller
 node.id=1
-listeners=PLAINTEXT://{HOST}:{port},CONTROLLER://{HOST}:{controller_port}
+listeners={listeners}
 controller.listener.names=CONTROLLER
 controller.quorum.voters=1@{HOST}:{controller_port}
 log.dirs={"".join(chr(92) + "u" + unit for unit in units)}
@@ -132,4 +136,6 @@ transaction.state.log.replication.factor=1
 transaction.state.log.min.isr=1
 share.coordinator.state.topic.replication.factor=1
 share.coordinator.state.topic.min.isr=1
+log.cleaner.backoff.ms=1000
+{more.replace("LISTENERS", listeners)}
 """

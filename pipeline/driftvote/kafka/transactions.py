@@ -43,7 +43,10 @@ def losing_transactions(holder: str) -> Iterator[None]:
     except KafkaException as failure:
         error = failure.args[0]
         if error.code() in _HOPELESS:
-            raise DriftvoteError(f"Kafka refuses {holder}: {error.str()}") from None
+            raise DriftvoteError(
+                f"Kafka refuses {holder}: {error.str()}. `driftvote status --needs` lists the "
+                "topics and rights that it needs."
+            ) from None
         raise TransactionLostError(f"{holder}: {error.str()}") from None
 
 

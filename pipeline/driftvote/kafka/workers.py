@@ -3,16 +3,27 @@
 import asyncio
 import logging
 import signal
+import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from driftvote.kafka.batched_faust import BatchedApp, Fetch
-from driftvote.kafka.cluster import Cluster
-from driftvote.kafka.transactions import TransactionLostError, losing_transactions
+from driftvote.kafka.cluster import Cluster, Place
+from driftvote.kafka.roles import Observation
+from driftvote.kafka.transactions import COMMIT_SECONDS, TransactionLostError, losing_transactions
 
 log = logging.getLogger(__name__)
+
+
+class Standing(NamedTuple):
+    """How far a worker is in one partition."""
+
+    place: Place
+    position: int
+    snapshot_time: float | None = None
+    observation: Observation = Observation({})
 
 
 class Worker(ABC):
@@ -23,6 +34,7 @@ class Worker(ABC):
         self.app = BatchedApp(group, cluster)
         self.app.agent(self.app.batched_topic(topic), name=group)(self._agent)
         self.app.on_partitions_revoked.connect(self._on_revoked)
+        self.settled_at = time.monotonic()  # when a tick last went well outside a rebalance
         self._lock = asyncio.Lock()
         self._outcome: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
@@ -40,6 +52,10 @@ class Worker(ABC):
     @abstractmethod
     def forget(self) -> None:
         """Drop the state and the producers."""
+
+    def standings(self) -> list[Standing]:
+        """Another thread may call this."""
+        return []
 
     async def run(self) -> None:
         loop = asyncio.get_running_loop()
@@ -70,11 +86,13 @@ class Worker(ABC):
 
     async def _tick(self) -> None:
         while True:
-            pause = 0.0
+            pause = COMMIT_SECONDS
             async with self._turn():
                 if self._outcome.done():
                     return
                 pause = await self.on_tick(self.app.owned_partitions(self.topic))
+                if self.app.is_settled():
+                    self.settled_at = time.monotonic()
             await asyncio.sleep(pause)
 
     async def _on_revoked(self, *_: Any, **__: Any) -> None:

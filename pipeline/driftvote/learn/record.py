@@ -9,6 +9,7 @@ from driftvote.learn.compiling import compiled_methods
 from driftvote.learn.lanes import lane_zeros
 from driftvote.learn.state import NONE, Floats, Ints, Scratch, Shape, row
 
+MOST_CATEGORIES = 1000  # that one feature tells apart exactly
 LARGEST = 1e75
 """Numbers are clipped to this size, so that their weighted squares stay finite."""
 
@@ -19,6 +20,7 @@ class Seen:
     classes: int
     categories: int
     label: int  # the latest
+    hashed: int  # values of categories past their feature's cap
 
 
 class InHand:
@@ -32,7 +34,7 @@ class Record(NamedTuple):
 
     seen: Seen
     feature_of: Ints  # by category
-    bit_of: Ints  # by category: its own among its feature's first 63, and 0 for later ones
+    rank_of: Ints  # by category, within its feature
     category_count: Floats  # by nominal feature
     numbers: Scratch[Floats]  # NaN where missing
     padded_numbers: Scratch[Floats]  # the same memory, with NaN up to a whole lane
@@ -61,10 +63,16 @@ class Record(NamedTuple):
             if categories[feature] == seen.categories:
                 self.categories[feature] = seen.categories
                 self.feature_of[seen.categories] = feature
-                earlier = int(self.category_count[feature])
-                self.bit_of[seen.categories] = 1 << earlier if earlier < 63 else 0
+                self.rank_of[seen.categories] = self.category_count[feature]
                 self.category_count[feature] += 1
                 seen.categories += 1
+            if self.category_count[feature] > MOST_CATEGORIES and categories[feature] != NONE:
+                seen.hashed += self.rank_of[categories[feature]] >= MOST_CATEGORIES
+
+    def bit_of(self, category: int) -> int:
+        """A feature's first 63 categories have one each, and later ones none."""
+        rank = self.rank_of[category]
+        return int(1 << rank) if 0 <= rank < 63 else 0
 
 
 def new_record(shape: Shape) -> Record:
@@ -73,7 +81,7 @@ def new_record(shape: Shape) -> Record:
     return Record(
         seen=row(Seen),
         feature_of=np.zeros(shape.categories, np.int64),
-        bit_of=np.zeros(shape.categories, np.int64),
+        rank_of=np.zeros(shape.categories, np.int64),
         category_count=np.zeros(shape.nominal),
         numbers=numbers[: shape.numeric],
         padded_numbers=numbers,

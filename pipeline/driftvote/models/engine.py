@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
 
 from driftvote.errors import DriftvoteError
 from driftvote.learn.state import Floats
@@ -28,6 +29,7 @@ class Vitals(msgspec.Struct, kw_only=True):
     abstentions: int
     bytes: int = 0
     categories: int = 0
+    hashed_values: int = 0
     drift_alarms: int = 0
     diversity: float | None = None
     importance: dict[str, float] = {}
@@ -38,6 +40,11 @@ class Predictions(NamedTuple):
     confidences: Floats
     shares: Floats  # by row and class, if they were asked for
     vitals: Sequence[Vitals] = ()  # after every 1,000th record, if they were asked for
+
+    def of_rows(self, rows: Any) -> "Predictions":
+        return Predictions(
+            self.classes[rows], self.confidences[rows], self.shares[rows], self.vitals
+        )
 
     def beside(self, batch: Batch) -> list[list[Any]]:
         """Predictions, confidences, labels and ids, as columns of Python values."""
@@ -79,14 +86,17 @@ class Engine(ABC):
         for row, reason in self.vocabulary.refusals(batch.labels).items():
             raise DriftvoteError(f"Row {self.records + row + 1:,}: {reason}")
         sheet, readings, start = self._sheet_for(batch, shares), [], 0
-        while start < len(batch):
-            window_end = start + WINDOW_ROWS - self.records % WINDOW_ROWS
-            end = min(window_end, len(batch)) if vitals else len(batch)
+        new = np.arange(len(batch)) if batch.repeats is None else np.flatnonzero(~batch.repeats)
+        total = self.records + len(new)
+        for end in (
+            (new[(-1 - self.records) % WINDOW_ROWS :: WINDOW_ROWS] + 1).tolist() if vitals else []
+        ):
             self.seconds += self.run(sheet, batch, slice(start, end))
-            self.records += end - start
-            if vitals and end == window_end:
-                readings.append(self.vitals())
+            self.records += WINDOW_ROWS - self.records % WINDOW_ROWS
+            readings.append(self.vitals())
             start = end
+        self.seconds += self.run(sheet, batch, slice(start, len(batch)))
+        self.records = total
         return self._predictions(sheet, readings)
 
     def _sheet_for(self, batch: Batch, shares: bool) -> Sheet:

@@ -112,6 +112,11 @@ class Estimator(ABC):
         classes = self._sorted_classes()
         return _as_array(Coded(np.arange(len(classes)), classes))
 
+    @property
+    def schema(self) -> Schema:
+        """Which features are numeric and which nominal."""
+        return self._engine().schema
+
     def vitals(self) -> Vitals:
         """Size, bytes, drift alarms and the rest of what the metrics topic shows."""
         with self._life.lock:

@@ -70,6 +70,7 @@ class Model(Engine):
         vitals = self._vitals_of(self.learner.vote, int(report.members))
         vitals.bytes = self._fixed_bytes + bytes_in_use(self.learner)
         vitals.categories = int(self.learner.record.seen.categories)
+        vitals.hashed_values = int(self.learner.record.seen.hashed)
         vitals.drift_alarms = int(report.drift_alarms)
         vitals.diversity = (
             None if math.isnan(report.diversity) else round(float(report.diversity), 6)

@@ -43,7 +43,7 @@ def only_ours(models: Sequence[Classifier | Factory]) -> list[Classifier]:
         if isinstance(model, Factory):
             raise DriftvoteError(
                 f"{model.name} is an outside learner, whose state cannot be kept in Kafka. "
-                "It runs only in `driftvote evaluate`."
+                "It runs only in `driftvote evaluate`, on a file of rows or a stream."
             )
     return [model for model in models if isinstance(model, Classifier)]
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from driftvote.learn.record import MOST_CATEGORIES
 from driftvote.learn.state import Ints
 from driftvote.records.batch import MISSING, Batch, Coded, Value, spelling
 
 MOST_CLASSES = 1000
 LONGEST_CLASS = 1000  # characters
-MOST_CATEGORIES = 1000  # a feature; later ones share SHARED_CATEGORIES by their hash
-SHARED_CATEGORIES = 256
+SHARED_CATEGORIES = 256  # which the categories past a feature's cap share, by their hash
 _LONGEST_KEPT = 100  # characters; a longer category is known by its digest
 
 Category = tuple[int, str | int]

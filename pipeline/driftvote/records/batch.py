@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 MISSING = -1
+MISSING_MARKS = ("", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL")
 
 Value = str | int | float | bool
 """A category or a class, as the user wrote it."""
@@ -18,6 +19,17 @@ def spelling(value: Value) -> str:
     if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
         return str(int(value))
     return str(value)
+
+
+class Message(NamedTuple):
+    """As Kafka holds it."""
+
+    partition: int
+    offset: int
+    timestamp: int  # milliseconds since 1970
+    key: bytes | None
+    value: bytes | None
+    headers: list[tuple[str, bytes | None]] | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +45,15 @@ class Coded:
         values = [cell for cell in dict.fromkeys(cells) if cell is not None and cell != ""]
         code_of = {None: MISSING, "": MISSING} | {value: code for code, value in enumerate(values)}
         return cls(np.fromiter(map(code_of.__getitem__, cells), np.int64, len(cells)), values)
+
+    @classmethod
+    def joined(cls, *parts: Self) -> Self:
+        code_of: dict[Value, int] = {}
+        codes = [
+            part.recode([code_of.setdefault(value, len(code_of)) for value in part.values])
+            for part in parts
+        ]
+        return cls(np.concatenate(codes), list(code_of))
 
     def __getitem__(self, rows: Any) -> Self:
         return type(self)(self.codes[rows], self.values)
@@ -53,6 +74,17 @@ class Batch:
     labels: Coded
     ids: NDArray[np.object_] | None = None
     weights: NDArray[np.float64] | None = None  # in learning; 1 if not given
+    repeats: NDArray[np.bool_] | None = None  # rows that only bring an earlier record's label
+
+    @classmethod
+    def joined(cls, *parts: Self) -> Self:
+        """Their features and labels."""
+        columns = zip(*(part.categories for part in parts), strict=True)
+        return cls(
+            np.concatenate([part.numbers for part in parts]),
+            [Coded.joined(*column) for column in columns],
+            Coded.joined(*(part.labels for part in parts)),
+        )
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -65,7 +97,15 @@ class Batch:
             self.labels[rows],
             None if self.ids is None else self.ids[rows],
             None if self.weights is None else self.weights[rows],
+            None if self.repeats is None else self.repeats[rows],
         )
+
+    def present_features(self) -> NDArray[np.int64]:
+        """How many each row has."""
+        counts: NDArray[np.int64] = (~np.isnan(self.numbers)).sum(axis=1)
+        for column in self.categories:
+            counts += column.codes != MISSING
+        return counts
 
     def columns(self) -> list[list[Any]]:
         """Python values, in the order of `Schema.fields`."""

@@ -5,9 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from driftvote.records.batch import MISSING, Coded
-
-MISSING_MARKS = ("", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL")
+from driftvote.records.batch import MISSING, MISSING_MARKS, Coded
 
 _NUMBER = r"(?i)^[-+]?((\d+MARK?\d*|MARK\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
 

@@ -7,6 +7,7 @@ import msgspec
 from driftvote.errors import DriftvoteError
 
 MOST_FEATURES = 10_000
+LONGEST_PATH = 32
 SAMPLE_ROWS = 1000  # from which every interface infers a schema
 
 
@@ -21,6 +22,8 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             raise DriftvoteError(
                 f"A schema needs 1 to {MOST_FEATURES:,} features, not {len(self.features):,}."
             )
+        if deep := [name for name in self.fields if name.count(".") >= LONGEST_PATH]:
+            raise DriftvoteError(f"The field {deep[0]!r} has more than {LONGEST_PATH} parts.")
         name, count = Counter(self.fields).most_common(1)[0]
         if count > 1:
             raise DriftvoteError(f"The schema uses the field {name!r} twice.")

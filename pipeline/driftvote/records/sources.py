@@ -12,6 +12,7 @@ from driftvote.errors import DriftvoteError, suggest
 from driftvote.records.batch import MISSING, Batch, Coded, Value
 from driftvote.records.choices import STREAM_ROWS, ColumnChoices, SourceChoice
 from driftvote.records.csv_file import CsvFile
+from driftvote.records.recording import is_recording
 from driftvote.records.schema import Schema
 
 
@@ -73,6 +74,8 @@ def _open(choice: SourceChoice, columns: Schema | ColumnChoices) -> Reader:
     path = Path(choice.source)
     if not choice.is_file:
         return _NamedStream(choice, columns)
+    if is_recording(path):
+        raise DriftvoteError(f"{path} is a recording, which `evaluate` and `replay` read.")
     if path.exists():
         if choice.stream_changes():
             raise DriftvoteError("Label noise and imbalance apply to named streams, not to files.")

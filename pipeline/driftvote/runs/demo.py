@@ -19,6 +19,7 @@ from driftvote.evaluation.predictions_file import ANSWER_COLUMNS, WritePredictio
 from driftvote.evaluation.summary import Summary, summarise
 from driftvote.kafka.cluster import Cluster
 from driftvote.kafka.local_broker import HOST, LocalBroker, local_broker
+from driftvote.kafka.reading import read_topic
 from driftvote.models.classifier import Classifier
 from driftvote.records.sources import RowCounts, Source
 from driftvote.runs.workers import first_stopped, jobs_of, worker_processes
@@ -65,8 +66,8 @@ class Demo:
         found: dict[str, list[list[Prediction]]] = {
             name: [[] for _ in range(pipeline.partitions)] for name in pipeline.models
         }
-        for message in self._cluster.read_to_end(pipeline.topics.predictions, "demo"):
-            prediction = decoder.decode(message.value() or b"")
+        for message in read_topic(self._cluster, pipeline.topics.predictions):
+            prediction = decoder.decode(message.value or b"")
             found[prediction.model][prediction.partition].append(prediction)
         for name, partitions in found.items():
             rows = [each for turn in zip_longest(*partitions) for each in turn if each is not None]

@@ -15,7 +15,7 @@ from driftvote.records.sources import Source
 
 def publish(pipeline: Pipeline, source: Source, rate: float | None) -> Iterator[int]:
     """Yields the number of rows committed so far."""
-    cluster = Cluster(pipeline.broker)
+    cluster = Cluster.of(pipeline)
     partitions = prepare_topics(cluster, pipeline, publishing=True)
     source.check()
     publisher = Publisher(source, pipeline.topics.records, partitions, rate)

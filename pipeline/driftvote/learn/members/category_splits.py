@@ -80,7 +80,7 @@ class CategorySearch(NamedTuple):
             feature, category = self.features[candidate], self.categories[candidate]
             found = profiles.category_weight[usual, category] * self.feature_sums[feature]
             expected = profiles.nominal_weight[usual, feature] * self.total[category]
-            self.groups[feature] |= record.bit_of[category] if found > expected else 0
+            self.groups[feature] |= record.bit_of(category) if found > expected else 0
         for feature in range(len(self.groups)):
             self.features[count], self.categories[count] = feature, NONE
             count += record.category_count[feature] >= LEAST_GROUPED and self.groups[feature] != 0
@@ -98,7 +98,7 @@ class CategorySearch(NamedTuple):
             for feature in range(len(self.groups)):
                 self.feature_sums[feature] = 0.0
             for candidate in range(singles):
-                feature, bit = self.features[candidate], record.bit_of[self.categories[candidate]]
+                feature, bit = self.features[candidate], record.bit_of(self.categories[candidate])
                 in_group = bit & self.groups[feature] != 0
                 self.feature_sums[feature] += self.class_left[candidate] * in_group
             for candidate in range(singles, count):

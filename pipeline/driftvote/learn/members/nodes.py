@@ -55,7 +55,7 @@ class Nodes(NamedTuple):
             category = record.categories[node.feature]
             goes_left = category == node.value
             if node.group != 0 and category != NONE:
-                goes_left = record.bit_of[category] & node.group != 0
+                goes_left = record.bit_of(category) & node.group != 0
         else:
             number = record.numbers[node.feature]
             goes_left = (number <= node.value) | (node.missing_goes_left & math.isnan(number))

@@ -130,7 +130,7 @@ class SplitSearch(NamedTuple):
         if choice.nominal:
             left = 0.0
             for category in range(record.seen.categories):
-                in_group = record.bit_of[category] & choice.group != 0
+                in_group = record.bit_of(category) & choice.group != 0
                 if record.feature_of[category] == choice.feature and (
                     in_group or category == choice.value
                 ):

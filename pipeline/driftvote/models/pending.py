@@ -1,0 +1,199 @@
+"""Records that wait for their labels, and labels that wait for their records.
+
+Everything follows from the order and the timestamps of one log, so a replay gives the same.
+"""
+
+import re
+from collections import OrderedDict
+from typing import Annotated, NamedTuple
+
+import msgspec
+from msgspec import Meta, Struct
+
+from driftvote.errors import DriftvoteError
+from driftvote.records.batch import Value
+
+EARLY_SECONDS = 3600  # that a label waits for its record
+MOST_REMEMBERED = 100_000  # early labels, and as many ids of records that wait no more
+
+_ENTRY_BYTES = 300  # that Python spends on a waiting record, beside its message
+_UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
+_LABELLED, _GONE, _TAUGHT = range(3)
+
+
+class LabelRules(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    label_wait: str | float | None = (
+        None  # seconds, or such as "15m"; else as long as there is room
+    )
+    on_expiry: Value = "drop"  # or the class that a record then gets
+    max_pending_bytes: Annotated[int, Meta(ge=1)] = 128_000_000
+
+    def __post_init__(self) -> None:
+        if self.wait_ms() is None and self.on_expiry != "drop":
+            raise DriftvoteError("labels: on_expiry needs label_wait.")
+
+    def wait_ms(self) -> float | None:
+        if self.label_wait is None:
+            return None
+        if not (found := re.fullmatch(r"(\d+\.?\d*) ?([smhd]?)", str(self.label_wait))):
+            raise DriftvoteError(
+                f'label_wait is seconds, or such as "15m", "2h" or "30d", not {self.label_wait!r}.'
+            )
+        return 1000 * float(found[1]) * _UNITS[found[2]]
+
+
+class Recent(Struct):
+    """Which of the last 200 events went wrong, as bits."""
+
+    events: int = 0
+    bits: str = "0"  # in hexadecimal, since it outgrows a stored integer
+
+    def add(self, count: int, wrong: list[int]) -> None:
+        """`wrong` holds positions among the `count` new events."""
+        kept = int(self.bits, 16) << min(count, 200)
+        new = sum(1 << (count - 1 - position) for position in wrong if count - position <= 200)
+        self.events, self.bits = min(self.events + count, 200), f"{(kept | new) % 2**200:x}"
+
+    def forgive_one(self) -> None:
+        bits = int(self.bits, 16)
+        self.bits = f"{bits & (bits - 1):x}"
+
+    def share(self) -> float:
+        """0 until there have been 20."""
+        return int(self.bits, 16).bit_count() / self.events if self.events >= 20 else 0.0
+
+
+class LabelCounts(Struct):
+    pending: int = 0
+    pending_bytes: int = 0
+    # What became of labels.
+    matched: int = 0
+    early: int = 0  # came before their record, and met it
+    with_features: int = 0  # found no record, and were learned from their own features
+    repeated: int = 0
+    too_late: int = 0
+    unknown: int = 0  # waited for a record in vain
+    # What became of records that got none.
+    expired: int = 0
+    evicted: int = 0
+    replaced: int = 0
+
+
+class Waiting(Struct, array_like=True, gc=False):
+    id: Value | None
+    value: bytes
+    time: int
+    offset: int | None  # None for history, which is not scored
+    prediction: Value | None = None
+    confidence: float = 0.0
+
+
+class Lesson(NamedTuple):
+    """One row for the model: a new record, or one that is shown again with its label."""
+
+    record: Waiting
+    label: Value | None
+    is_new: bool
+
+
+class PendingState(Struct):
+    clock: int = 0  # the latest timestamp so far
+    counts: LabelCounts = msgspec.field(default_factory=LabelCounts)
+    misses: Recent = msgspec.field(default_factory=Recent)
+    records: list[tuple[str, Waiting]] = []
+    early: list[tuple[str, tuple[Value, int]]] = []
+    settled: list[tuple[str, int]] = []
+
+
+class Pending:
+    """Each method returns what the model must do next."""
+
+    def __init__(self, rules: LabelRules, state: PendingState) -> None:
+        self._rules, self._wait = rules, rules.wait_ms()
+        self._clock, self.counts, self.misses = state.clock, state.counts, state.misses
+        self._records = OrderedDict(state.records)
+        self._early, self._settled = OrderedDict(state.early), OrderedDict(state.settled)
+
+    def state(self) -> PendingState:
+        records, early = list(self._records.items()), list(self._early.items())
+        settled = list(self._settled.items())
+        return PendingState(self._clock, self.counts, self.misses, records, early, settled)
+
+    def advance(self, time: int) -> list[Lesson]:
+        """Call it before each message."""
+        lessons: list[Lesson] = []
+        if time <= self._clock:
+            return lessons
+        self._clock, records, early = time, self._records, self._early
+        while self._wait is not None and records:
+            key, oldest = next(iter(records.items()))
+            if time - oldest.time <= self._wait:
+                break
+            self._settle(key, _GONE)
+            self.counts.expired += 1
+            if self._rules.on_expiry != "drop":
+                lessons.append(Lesson(oldest, self._rules.on_expiry, False))
+        while early and time - next(iter(early.values()))[1] > 1000 * EARLY_SECONDS:
+            early.popitem(last=False)
+            self.counts.unknown += 1
+        return lessons
+
+    def add_record(self, key: str | None, record: Waiting, label: Value | None) -> Lesson:
+        if key is not None:
+            self.counts.replaced += self._remove(key)
+            if early := self._early.pop(key, None):
+                self.counts.early += 1
+                self.misses.forgive_one()
+                label = early[0] if label is None else label
+            if self._settled.pop(key, None) == _TAUGHT or label is not None:
+                self._settle(key, _LABELLED)
+            else:
+                self._keep(key, record)
+        return Lesson(record, label, True)
+
+    def add_label(self, key: str | None, label: Value, own: Waiting | None) -> Lesson | None:
+        """`own` is the label's message, if that has the features."""
+        counts, lesson = self.counts, None
+        fate = None if key is None else self._settled.get(key)
+        if key is not None and (record := self._records.get(key)):
+            counts.matched += 1
+            lesson = Lesson(record, label, False)
+            self._settle(key, _LABELLED)
+        elif fate in (_LABELLED, _TAUGHT) or key in self._early:
+            counts.repeated += 1
+            return None
+        elif own is not None:
+            counts.with_features += 1
+            lesson = Lesson(own, label, False)
+            if key is not None:
+                self._settle(key, _LABELLED if fate == _GONE else _TAUGHT)
+        elif fate == _GONE:
+            counts.too_late += 1
+        elif key is not None:
+            self._early[key] = label, self._clock
+            if len(self._early) > MOST_REMEMBERED:
+                self._early.popitem(last=False)
+                counts.unknown += 1
+        self.misses.add(1, [] if lesson else [0])
+        return lesson
+
+    def _keep(self, key: str, record: Waiting) -> None:
+        record.time, self._records[key] = self._clock, record
+        self.counts.pending += 1
+        self.counts.pending_bytes += len(record.value) + _ENTRY_BYTES
+        while self.counts.pending_bytes > self._rules.max_pending_bytes:
+            self._settle(next(iter(self._records)), _GONE)
+            self.counts.evicted += 1
+
+    def _remove(self, key: str) -> bool:
+        record = self._records.pop(key, None)
+        if record is not None:
+            self.counts.pending -= 1
+            self.counts.pending_bytes -= len(record.value) + _ENTRY_BYTES
+        return record is not None
+
+    def _settle(self, key: str, fate: int) -> None:
+        self._remove(key)
+        self._settled[key] = fate
+        if len(self._settled) > MOST_REMEMBERED:
+            self._settled.popitem(last=False)
