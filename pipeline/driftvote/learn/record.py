@@ -24,6 +24,7 @@ class Seen:
 
 
 class InHand:
+    lacks_a_category: bool
     gaps: int  # how many of this record's numbers are missing
     weight: float  # multiplies whatever weight the ensemble gives it
 
@@ -50,9 +51,11 @@ class Record(NamedTuple):
             self.numbers[feature] = min(max(number, -LARGEST), LARGEST) if finite else math.nan
             gaps += not finite
         self.in_hand.gaps = gaps
-        known = self.seen.categories
+        known, lowest = self.seen.categories, 0
         for feature in range(len(categories)):
             self.categories[feature] = categories[feature] if categories[feature] < known else NONE
+            lowest = min(lowest, self.categories[feature])
+        self.in_hand.lacks_a_category = lowest == NONE
 
     def reveal(self, categories: Ints, label: int, weight: float) -> None:
         """After the prediction, take the label and any category that is new."""

@@ -39,9 +39,8 @@ class Job(NamedTuple):
     copy: int = 0
 
     def __str__(self) -> str:
-        return " ".join(
-            filter(None, [self.role, self.model, f"#{self.copy + 1}" * (self.copy > 0)])
-        )
+        number = f"#{self.copy + 1}" if self.copy else ""
+        return " ".join(filter(None, [self.role, self.model, number]))
 
 
 def jobs_of(

@@ -105,8 +105,8 @@ class Leaves(NamedTuple):
             if tally.profile != NONE:
                 score = tally.log_peak + self.profiles.log_fall(tally.profile, record)
                 scores[tally.label] = score
-                if score > best_score:
-                    best, best_score = tally.label, score
+                best = tally.label if score > best_score else best
+                best_score = max(best_score, score)
             index = tally.next
         return best
 

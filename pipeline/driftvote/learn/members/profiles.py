@@ -22,7 +22,7 @@ from driftvote.learn.lanes import (
 from driftvote.learn.pool import Pool, new_pool
 from driftvote.learn.random import fraction, scramble
 from driftvote.learn.record import Record
-from driftvote.learn.state import NONE, Floats, Shape
+from driftvote.learn.state import NONE, Floats, Rows, Shape, rows
 
 FARTHEST = 1400.0
 """Squared deviations count up to this, near where a density underflows. With the cap, a value
@@ -31,6 +31,13 @@ that is strange to every class leaves the other features to decide."""
 _LEAST_SCATTER = 1e-100
 _CONSTANT = 1e200  # the precision of a feature that has had one value; its density there is 1
 _LEFT_OUT = -math.inf  # the weight of a feature outside the subspace
+
+
+class Divisor:
+    """The product of the nominal features' smoothed totals, kept so that scoring skips it."""
+
+    log: float
+    categories: int  # that had been seen; a later one changes the smoothing
 
 
 @compiled_methods
@@ -46,10 +53,11 @@ class Profiles(NamedTuple):
     high: Floats
     category_weight: Floats
     nominal_weight: Floats  # by nominal feature
+    divisors: Rows[Divisor]
 
     def bytes_each(self, record: Record) -> int:
         return 8 * (
-            6 * len(record.padded_numbers) + len(record.categories) + record.seen.categories + 1
+            6 * len(record.padded_numbers) + len(record.categories) + record.seen.categories + 3
         )
 
     def start(self, features: int, seed: int, record: Record) -> int:
@@ -95,12 +103,21 @@ class Profiles(NamedTuple):
             store(self.low, at, lesser(number, load(self.low, at)))
             store(self.high, at, greater(number, load(self.high, at)))
             log_peaks += _log_peak(precision)
+        if len(record.categories) > 0:
+            self.count_categories(profile, record, weight)
+        return float(summed(log_peaks + log(spread(class_weight)) * (1 / WIDTH)))
+
+    def count_categories(self, profile: int, record: Record, weight: float) -> None:
+        product = 1.0
         for feature in range(len(record.categories)):
             category, total = record.categories[feature], self.nominal_weight[profile, feature]
             if category != NONE:
                 self.category_weight[profile, np.uint64(category)] += weight * (total >= 0)
-                self.nominal_weight[profile, feature] = total + weight
-        return float(summed(log_peaks + log(spread(class_weight)) * (1 / WIDTH)))
+                total = self.nominal_weight[profile, feature] = total + weight
+            product *= max(total, 0.0) + record.category_count[feature]
+        divisor = self.divisors[profile]
+        divisor.log = summed(log(spread(product))) * (1 / WIDTH)
+        divisor.categories = record.seen.categories if 0 < product < 1e300 else NONE
 
     def log_fall(self, profile: int, record: Record) -> float:
         """The log of the record's likelihood, less that of the peaks. Gaps are left out."""
@@ -112,7 +129,15 @@ class Profiles(NamedTuple):
             fall += greater(square, 0.0)  # which also drops a gap's NaN
             if record.in_hand.gaps > 0:
                 fall += where(number == number, 0.0, 2.0 * _log_peak(load(self.precision, at)))
-        return float(self.log_chance_of_categories(profile, record) - 0.5 * summed(fall))
+        if len(record.categories) == 0:
+            return float(-0.5 * summed(fall))
+        divisor = self.divisors[profile]
+        if divisor.categories != record.seen.categories or record.in_hand.lacks_a_category:
+            return float(self.log_chance_of_categories(profile, record) - 0.5 * summed(fall))
+        product = 1.0
+        for feature in range(len(record.categories)):
+            product *= self.category_weight[profile, np.uint64(record.categories[feature])] + 1
+        return float(summed(log(spread(product)) * (1 / WIDTH) - 0.5 * fall) - divisor.log)
 
     def log_chance_of_categories(self, profile: int, record: Record) -> float:
         """With Laplace smoothing over the categories seen so far."""
@@ -148,4 +173,5 @@ def new_profiles(shape: Shape) -> Profiles:
         high=table(shape.numeric),
         category_weight=table(shape.categories),
         nominal_weight=np.zeros((shape.profiles, shape.nominal)),
+        divisors=rows(Divisor, shape.profiles),
     )
