@@ -54,7 +54,7 @@ class Rig(ExitStack):
         """The messages committed so far, by partition."""
         pipeline = self.pipeline
         own = model_role(pipeline, self.model) if role == "model" else evaluator_role(pipeline)
-        with self.cluster.consumer(own.group) as consumer:
+        with self.cluster.consumer(own.group, stable=False) as consumer:
             marks = read_watermarks(consumer, [(own.topic, n) for n in range(pipeline.partitions)])
         return [mark.ledger.messages if mark and mark.ledger else 0 for mark in marks]
 

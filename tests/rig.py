@@ -100,7 +100,7 @@ class Rig(ExitStack):
     def committed(self, role):
         pipeline = self.pipeline
         topic = pipeline.evaluator_input if role == "evaluator" else pipeline.model_input
-        with self.cluster.consumer(f"{self.name}.{role}") as consumer:
+        with self.cluster.consumer(f"{self.name}.{role}", stable=False) as consumer:
             return read_watermarks(consumer, [(topic, n) for n in range(pipeline.partitions)])
 
     def get(self, path):

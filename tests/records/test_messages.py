@@ -36,7 +36,7 @@ def test_fields_may_be_reordered_missing_extra_or_numbers_as_text():
         (b'{"a b": "tall"}', "a b"),
         (b'{"a b": 1, "y": {}}', "y"),
         (b'{"class": "\xff"}', "UTF-8"),
-        (b'{"more": ' + b"[" * 100_000, "recursion"),
+        (b'{"more": ' + b"[" * 100_000, "250 deep"),
         (b'{"other": 1, "y": 0}', "none of the schema's features"),
         (b"", "no value"),
         (None, "no value"),

@@ -84,7 +84,8 @@ def test_init_leaves_out_ids_and_times_and_finds_the_target_among_the_labels(rig
     rig.send(f"{rig.name}-labels", [{"payment": "p-1", "fraud": 0}])
     assert "no column 'fraud'" in run(line)[2]
     code, _, err = run(f"{line} --id payment --labels-topic {rig.name}-labels")
-    assert (code, "'orderId' (an id), 'sent' (a time), 'created_ms' (a time)" in err) == (0, True)
+    assert code == 0
+    assert "'orderId' (an id), 'sent' (a time), 'created_ms' (a time)" in err
     pipeline = load_pipeline(rig.folder / "pipeline.toml")
     assert pipeline.schema == Schema(
         target="fraud",

@@ -40,11 +40,15 @@ class Cluster:
         return own | {"logger": CLIENT_LOG} | for_librdkafka(self.security) | named
 
     @contextmanager
-    def consumer(self, group: str = "driftvote") -> Iterator[Consumer]:
-        """A consumer of committed messages that never joins its group or commits."""
+    def consumer(self, group: str = "driftvote", stable: bool = True) -> Iterator[Consumer]:
+        """A consumer of committed messages that never joins its group or commits.
+
+        One that is not `stable` is for reading the group's offsets, without waiting for an open
+        transaction to end.
+        """
         settings = self.client_settings(
             group_id=group,
-            isolation_level="read_committed",
+            isolation_level="read_committed" if stable else "read_uncommitted",
             auto_offset_reset="error",
             enable_auto_commit=False,
             enable_partition_eof=True,

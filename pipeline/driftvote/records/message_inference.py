@@ -19,7 +19,7 @@ from driftvote.records.schema import MOST_FEATURES, Schema
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|key|seq|sequence|offset)$)|[a-z](Id|ID)$")
 _TIME_NAME = re.compile(r"(?i:time|date|epoch|created|updated|(^|[\W_])(ts|at)($|[\W_]))|[a-z]At$")
 _DATE = re.compile(
-    r"\d{4}[-/]\d\d?[-/]\d\d?\b|\d\d?[-/.]\d\d?[-/.]\d{4}\b|\w{3}, \d\d? \w{3} \d{4}"
+    r"\d{4}[-/]\d\d?[-/]\d\d?(?!\d)|\d\d?[-/.]\d\d?[-/.]\d{4}\b|\w{3}, \d\d? \w{3} \d{4}"
 )
 _EPOCH = re.compile(r"[1-3]\d{9}(\d{3}){0,3}(\.\d+)?")  # seconds to nanoseconds, 2001 to 2096
 _ENOUGH = 20  # values, to tell that they never repeat

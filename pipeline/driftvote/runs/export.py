@@ -27,7 +27,7 @@ def export_model(pipeline: Pipeline, name: str, partition: int) -> tuple[bytes, 
     if (snapshot := next(whole_snapshots(entries, partition), None)) is None:
         raise DriftvoteError(f"{name} has no whole snapshot in partition {partition} yet.")
     state, offset = snapshot.state, snapshot.offset
-    with cluster.consumer(role.group) as consumer:
+    with cluster.consumer(role.group, stable=False) as consumer:
         (mark,) = read_watermarks(consumer, [place])
     first, end = cluster.log_range(*place)
     if mark and mark.ledger and first <= offset < mark.offset <= end:

@@ -91,7 +91,7 @@ def _add_lines(status: Status, cluster: Cluster, pipeline: Pipeline) -> None:
 
 def _progress(cluster: Cluster, role: Role, name: str) -> list[Line]:
     places = cluster.places(role.topic)
-    with cluster.consumer(role.group) as consumer:
+    with cluster.consumer(role.group, stable=False) as consumer:
         watermarks = read_watermarks(consumer, places)
     lines = []
     for (_, partition), end, mark in zip(
