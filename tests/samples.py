@@ -57,10 +57,8 @@ def answers(model, batch, cuts=()):
     for start, end in zip([0, *cuts], [*cuts, len(batch)], strict=True):
         part = batch[start:end]
         recoded = [Coded.of(column.cells()) for column in (*part.categories, part.labels)]
-        classes, confidences, *_ = model.test_then_train(
-            Batch(part.numbers, recoded[:-1], recoded[-1])
-        )
-        found += zip(classes.cells(), confidences.tolist(), strict=True)
+        said = model.test_then_train(Batch(part.numbers, recoded[:-1], recoded[-1]))
+        found += zip(said.classes.cells(), said.confidences.tolist(), strict=True)
     return found
 
 

@@ -79,7 +79,7 @@ def test_a_damaged_snapshot_is_passed_over_and_a_challenger_disturbs_nothing(rig
     rig.assert_undisturbed("naive-bayes")
 
     def comparisons():
-        return [m["accuracies"] for m in rig.read(rig.topics.metrics) if m["kind"] == "comparison"]
+        return [m["recent"] for m in rig.read(rig.topics.metrics) if m["kind"] == "comparison"]
 
     rig.wait_until(lambda: len(comparisons()[-1]) == 2)
 

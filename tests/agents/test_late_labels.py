@@ -33,7 +33,7 @@ def label(time, n, y, **more):
 
 def play(events, step=1, history=0, **rules):
     """The outputs by topic, and the counters that are not zero."""
-    pipeline = new_pipeline("p", "a:1", 1, SCHEMA, [NaiveBayes()], labels=rules)
+    pipeline = new_pipeline("p", "a:1", 1, SCHEMA, [NaiveBayes(max_error=0.45)], labels=rules)
     envelopes = [
         Envelope(
             1, is_label, 3, 100 + n, 1000 * time, n < history, json.dumps(value).encode(), None
@@ -83,7 +83,7 @@ def test_each_rule_has_its_counter(events, scored, counts):
 
 def test_expiry_gives_a_class_but_eviction_does_not():
     events = [record(0, 1), record(0, 2), record(0, 3), label(5, 3, "bad"), record(61, 4)]
-    found, counts = play(events, label_wait="1m", on_expiry="good", max_pending_bytes=700)
+    found, counts = play(events, label_wait="1m", on_expiry="good", max_pending_bytes=1100)
     assert told(found["scored"]) == [(3, None, "bad"), (2, None, "good")]
     assert counts == {"evicted": 1, "matched": 1, "expired": 1, "pending": 1}
 
@@ -107,7 +107,7 @@ def test_neither_batching_nor_saving_changes_anything():
     for n in range(2500):
         events.append(record(n, n, draw.random()))
         events.append(label(n, n - draw.randrange(-5, 60), draw.choice("ab")))
-    rules = {"label_wait": 40, "on_expiry": "a", "max_pending_bytes": 9000}
+    rules = {"label_wait": 40, "on_expiry": "a", "max_pending_bytes": 15_000}
     whole, counts = play(events, 10_000, **rules)
     assert whole == play(events, 37, **rules)[0]
     assert {"early", "repeated", "too_late", "expired", "evicted"} <= counts.keys()
@@ -115,7 +115,7 @@ def test_neither_batching_nor_saving_changes_anything():
 
 def test_labels_keyed_otherwise_meet_their_records_through_a_crash(rig, run):
     rig.cluster.create_topic(f"{rig.name}.labels", 3, {})
-    rules = {"label_wait": "1h", "max_pending_bytes": 200_000}
+    rules = {"label_wait": "1h", "max_pending_bytes": 320_000}
     rig.configure(SourceChoice("rbf"), partitions=2, schema=SCHEMA, labels=rules)
     draw, producer, start = random.Random(0), rig.producer(), int(1000 * time.time()) - 10**6
 

@@ -41,6 +41,9 @@ def test_health_metrics_status_export_and_logs(rig, run):
     exported = driftvote.load(rig.folder / "model").predict_proba(hidden.numbers).max(axis=1)
     assert exported.tolist() == model.predict(hidden).confidences.tolist()
 
+    assert run("report pipeline.toml")[0] == 0
+    assert "3,000" in (rig.folder / "report.html").read_text()
+
     frozen = next(p for p in psutil.Process(workers.pid).children() if "model" in p.cmdline())
     frozen.send_signal(signal.SIGSTOP)
     try:

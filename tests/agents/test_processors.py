@@ -19,7 +19,7 @@ from driftvote.config.template import new_pipeline
 from driftvote.errors import DriftvoteError
 from driftvote.evaluation.evaluate import Evaluation
 from driftvote.evaluation.metrics_reader import MetricsReader
-from driftvote.evaluation.summary import summarise
+from driftvote.evaluation.summary import settings_of, summarise
 from driftvote.kafka.snapshots import Snapshot, whole_snapshots
 from driftvote.kafka.watermark import Ledger
 from driftvote.models.catalogue import configure
@@ -145,6 +145,25 @@ def test_a_model_starts_from_a_file_whose_features_are_in_another_order(tmp_path
         )
 
 
+def test_alerts_abstentions_and_probabilities_reach_the_topics():
+    pipeline = pipeline_of(positive="late", max_error=0.1)
+    pipeline.probabilities = True
+    start = partial(ModelProcessor, pipeline, NAME, 0)
+    sent = drive(start, RECORDS, 10_000)["p.predictions"]
+    assert sent == drive(start, RECORDS, 333)["p.predictions"]
+    assert sorted(json.loads(sent[-1])["probabilities"]) == ["late", "no", "yes"]
+    reader, settings = MetricsReader(), pipeline.classifiers[NAME]
+    for value in drive(partial(EvaluatorProcessor, pipeline, 0), messages_of(sent), 700)[
+        "p.metrics"
+    ]:
+        reader.add(value)
+    evaluation = Evaluation(settings, Model(settings, pipeline.schema), NAME, None)
+    evaluation.feed(BATCH)
+    expected, found = evaluation.finish(), reader.comparisons[0].recent[NAME]
+    assert 0 < found.coverage == expected.coverage < 1
+    assert 0 < found.alerts.pr_auc == expected.pr_auc
+
+
 def test_hashed_categories_and_a_run_of_dead_letters_show():
     processor = ModelProcessor(pipeline_of(Schema(target="y", nominal=("c",))), NAME, 0, None)
     processor.process(
@@ -175,7 +194,7 @@ def test_the_metrics_topic_adds_up_to_what_evaluate_reports():
     for value in sent["p.metrics"] + scored["p.metrics"]:
         reader.add(value)
     totals, settings = reader.by_model[NAME], pipeline.classifiers[NAME]
-    found = summarise(settings, totals.counts(), list(totals.vitals.values()))
+    found = summarise(NAME, settings_of(settings), totals.counts(), list(totals.vitals.values()))
     evaluation = Evaluation(settings, Model(settings, pipeline.schema), NAME, None)
     evaluation.feed(BATCH)
     expected = evaluation.finish()

@@ -41,7 +41,7 @@ def test_a_generated_file_gives_the_streams_own_predictions(run, tmp_path, strea
 
 def test_the_table_shows_the_baselines(run):
     _, out, _ = run("evaluate sea-sudden --rows 500")
-    assert all(word in out for word in ("leveraging-bagging", "majority class", "repeat last"))
+    assert all(word in out for word in ("auto", "majority class", "repeat last"))
 
 
 def test_the_lists_name_every_model_setting_and_stream(run):

@@ -3,13 +3,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from driftvote.learn import memo
 from driftvote.learn.voting.standalone import cast_vote
 from tests.learn import naive
 from tests.samples import answers, batch_of, messy, model_for
 
 
 def decide(learner):
-    return cast_vote(learner.vote, learner.members.ballots(), learner.record, -1, np.zeros(0))[0]
+    written = np.zeros(memo.WIDTH)
+    cast_vote(learner.vote, learner.members.ballots(), learner.record, -1, written, np.zeros(0))
+    return written[memo.PREDICTION]
 
 
 def panel_of(supports, weights, rule):

@@ -15,6 +15,8 @@ def test_the_demo_gives_the_predictions_of_evaluate_on_electricity(real_data, tm
         "demo",
         "--source",
         source,
+        "--report",
+        tmp_path / "report.html",
         "--partitions",
         1,
         *flags,
@@ -25,6 +27,7 @@ def test_the_demo_gives_the_predictions_of_evaluate_on_electricity(real_data, tm
     assert (tmp_path / "live.csv").read_bytes() == (tmp_path / "offline.csv").read_bytes()
     found, expected = (json.loads(run.stdout) | {"model_seconds": 0} for run in (live, offline))
     assert found == expected
+    assert "electricity" in (tmp_path / "report.html").read_text()
     assert found["accuracy"] >= 0.885
 
 

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import msgspec
+import numpy as np
 
 from driftvote.agents.outputs import DeadLetter, Prediction, encode_all
 from driftvote.config.pipeline import Pipeline
-from driftvote.evaluation.metrics import Comparison, OpenWindow, closed_windows
+from driftvote.evaluation.metrics import Comparison, OpenWindow, Recent, closed_windows
 from driftvote.evaluation.scores import score
-from driftvote.evaluation.windows import Windows
+from driftvote.evaluation.windows import Marks, Windows
 from driftvote.kafka.roles import Keyed, Observation
 from driftvote.kafka.transactions import Output
 from driftvote.records.batch import Coded
@@ -37,7 +38,7 @@ class EvaluatorProcessor:
             windows = self._by_model.setdefault(model, Windows())
             labels = Coded.of([prediction.label for prediction in own])
             answers = Coded.of([prediction.prediction for prediction in own])
-            counts = windows.add(labels, answers)
+            counts = windows.add(labels, answers, _marks(own))
             closed += closed_windows(model, self._partition, counts, windows.closed)
         dead_letters = [
             DeadLetter.of("evaluator", self._input, self._partition, messages[i], why)
@@ -54,19 +55,36 @@ class EvaluatorProcessor:
             for model, windows in self._by_model.items()
             if windows.open.rows
         ]
-        scored = {
-            m: w.recent_accuracy() for m, w in sorted(self._by_model.items()) if w.label_counts
+        recent = self._recent()
+        by_area = all(each.alerts for each in recent.values())
+        merits = {
+            m: r.alerts.pr_auc if by_area and r.alerts else r.accuracy for m, r in recent.items()
         }
         news = (
-            [Comparison(self._partition, scored, max(scored, key=scored.__getitem__))]
-            if scored
+            [Comparison(self._partition, recent, max(merits, key=merits.__getitem__))]
+            if recent
             else []
         )
         return [Output(self._topics.metrics, encode_all([*filling, *news]))]
 
     def observe(self) -> Observation:
-        scored = ((model, w) for model, w in self._by_model.items() if w.label_counts)
-        return Observation({model: {"accuracy": w.recent_accuracy()} for model, w in scored})
+        figures = {}
+        for model, recent in self._recent().items():
+            own = msgspec.to_builtins(recent)
+            alerts = own.pop("alerts") or {}
+            figures[model] = own | {f"alert_{name}": value for name, value in alerts.items()}
+        return Observation(figures)
+
+    def _recent(self) -> dict[str, Recent]:
+        scored = ((model, w) for model, w in sorted(self._by_model.items()) if w.label_counts)
+        return {model: Recent.of(windows.recent_scores()) for model, windows in scored}
 
     def save(self) -> bytes:
         return msgspec.json.encode(self._by_model)
+
+
+def _marks(predictions: list[Prediction]) -> Marks:
+    """Of one model, so all or none have a positive class."""
+    positive, count = predictions[0].positive, len(predictions)
+    scores = [each.score or 0.0 for each in predictions] if positive is not None else [0.0] * count
+    return Marks(np.array([each.abstained for each in predictions]), np.array(scores), positive)

@@ -7,14 +7,15 @@ import msgspec
 import numpy as np
 
 from driftvote.agents.model import ModelProcessor, Saved, without
-from driftvote.agents.outputs import DeadLetter, Envelope, Prediction, encode_all
+from driftvote.agents.outputs import DeadLetter, Envelope, encode_all
 from driftvote.config.pipeline import Pipeline
 from driftvote.evaluation.metrics import Intake
 from driftvote.kafka.roles import Keyed
 from driftvote.kafka.transactions import Output
+from driftvote.learn import memo
 from driftvote.models.engine import Predictions
 from driftvote.models.pending import LabelRules, Lesson, Pending, PendingState, Waiting
-from driftvote.records.batch import Coded, Message, spelling
+from driftvote.records.batch import MISSING, Batch, Coded, Late, Message, spelling
 
 _decoder = msgspec.msgpack.Decoder(Envelope)
 
@@ -32,18 +33,23 @@ class LateModelProcessor(ModelProcessor):
         faults = {n: each.fault for n, each in enumerate(envelopes) if each.fault}
         caused = self._match(messages, envelopes, faults)
         batch, _ = self._records.decode([lesson.record.value for _, lesson in caused])
-        batch = replace(
-            batch,
-            labels=Coded.of([lesson.label for _, lesson in caused]),
-            repeats=np.array([not lesson.is_new for _, lesson in caused], bool),
-        )
+        batch = replace(batch, labels=Coded.of([lesson.label for _, lesson in caused]))
         if refused := self.model.vocabulary.refusals(batch.labels):
             faults |= {caused[row][0]: reason for row, reason in refused.items()}
             batch = batch[np.delete(np.arange(len(batch)), list(refused))]
-        answers = self.model.test_then_train(batch, vitals=True)
+            caused = list(without(caused, refused))
+        late = _late([lesson for _, lesson in caused])
+        batch = replace(
+            batch, late=late, ids=np.array([each.record.id for _, each in caused], object)
+        )
+        answers = self.model.test_then_train(batch, "probabilities" in self._further, vitals=True)
+        # A late label is scored against the prediction that its record got at the time.
+        memos = np.vstack([answers.memos, late.memos])[late.predicted_in]
+        codes = memos[:, memo.PREDICTION].astype(np.int64)
+        then = answers._replace(classes=Coded(codes, answers.classes.values), memos=memos)
         letters = [self._dead_letter(messages[n], envelopes[n], faults[n]) for n in sorted(faults)]
         return [
-            *self._publish(messages, without(caused, refused), answers),
+            *self._publish(messages, caused, then, batch),
             *self._reports(answers, letters, len(messages), list(faults)),
         ]
 
@@ -82,22 +88,24 @@ class LateModelProcessor(ModelProcessor):
         return caused
 
     def _publish(
-        self, messages: Sequence[Keyed], caused: Sequence[tuple[int, Lesson]], answers: Predictions
+        self,
+        messages: Sequence[Keyed],
+        caused: list[tuple[int, Lesson]],
+        answers: Predictions,
+        batch: Batch,
     ) -> list[Output]:
-        """A late label is scored against the prediction that its record got at the time."""
         predictions, keys, scored = [], [], []
-        pairs = zip(answers.classes.cells(), answers.confidences.round(6).tolist(), strict=True)
-        for (n, (record, label, is_new)), answer in zip(caused, pairs, strict=True):
+        told = self._tell(answers, batch, [lesson.record.offset for _, lesson in caused])
+        for (n, (record, label, is_new)), each, row in zip(
+            caused, told, answers.memos, strict=True
+        ):
             if is_new:
-                record.prediction, record.confidence = answer
-            if record.offset is not None:
-                place = self._name, self._partition, record.offset
-                told = Prediction(*place, record.prediction, record.confidence, label, record.id)
-                if is_new:
-                    predictions.append(told)
-                    keys.append(messages[n].key)
-                if label is not None:
-                    scored.append(told)
+                record.memo = row.tobytes()
+            if record.offset is not None and is_new:
+                predictions.append(each)
+                keys.append(messages[n].key)
+            if record.offset is not None and label is not None:
+                scored.append(msgspec.structs.replace(each, probabilities=None))
         return [
             Output(self._topics.predictions, encode_all(predictions), keys),
             Output(self._topics.scored, encode_all(scored)),
@@ -121,3 +129,18 @@ class LateModelProcessor(ModelProcessor):
                 "Most labels find no record. Check their id, label_wait and max_pending_bytes."
             )
         return intake
+
+
+def _late(lessons: list[Lesson]) -> Late:
+    """Where each record's first prediction is: in this batch, in its memo, or nowhere."""
+    row_of: dict[int, int] = {}
+    sources: list[int] = []
+    memos: list[bytes] = []
+    for row, (record, _, is_new) in enumerate(lessons):
+        if is_new:
+            row_of[id(record)] = row
+        elif record.memo:
+            row_of[id(record)] = len(lessons) + len(memos)
+            memos.append(record.memo)
+        sources.append(row_of.get(id(record), MISSING))
+    return Late(np.array(sources, np.int64), np.frombuffer(b"".join(memos)).reshape(-1, memo.WIDTH))

@@ -14,6 +14,7 @@ from driftvote.agents.outputs import LONGEST_KEY, DeadLetter, Prediction, encode
 from driftvote.config.pipeline import Pipeline
 from driftvote.errors import DriftvoteError
 from driftvote.evaluation.metrics import Intake, Reporter
+from driftvote.evaluation.predictions_file import answer_columns, further_columns
 from driftvote.files import read_file
 from driftvote.kafka.formats import json_converter
 from driftvote.kafka.roles import Keyed, Observation
@@ -45,6 +46,7 @@ class ModelProcessor:
     def __init__(self, pipeline: Pipeline, name: str, partition: int, state: bytes | None) -> None:
         self._name, self._partition, self._topics = name, partition, pipeline.topics
         self.model, origin = _new_model(pipeline, name, partition)
+        self._further = further_columns([self.model.settings], pipeline.probabilities)
         self._saved = Saved(Reporter(name, partition), origin)
         if state is not None:
             self._saved = msgspec.msgpack.decode(state, type=Saved)
@@ -63,9 +65,8 @@ class ModelProcessor:
             faults |= {positions[row]: reason for row, reason in refused.items()}
             batch = batch[np.delete(np.arange(len(batch)), list(refused))]
         readable = without(messages, faults)
-        answers = self.model.test_then_train(batch, vitals=True)
-        place = repeat(self._name), repeat(self._partition), [m.offset for m in readable]
-        predictions = list(map(Prediction, *place, *answers.beside(batch)))
+        answers = self.model.test_then_train(batch, "probabilities" in self._further, vitals=True)
+        predictions = self._tell(answers, batch, [m.offset for m in readable])
         letters = [
             DeadLetter.of(self._name, self._topics.records, self._partition, messages[n], faults[n])
             for n in sorted(faults)
@@ -92,6 +93,15 @@ class ModelProcessor:
 
     def save(self) -> bytes:
         return msgspec.msgpack.encode(self._state())
+
+    def _tell(
+        self, answers: Predictions, batch: Batch, offsets: Sequence[int | None]
+    ) -> list[Prediction]:
+        columns = {"offset": offsets, **answer_columns(answers, batch, self._further)}
+        same = {"model": self._name, "partition": self._partition, "abstained": False}
+        same |= {"positive": self.model.settings.positive}
+        fields = Prediction.__struct_fields__
+        return list(map(Prediction, *(columns.get(f, repeat(same.get(f))) for f in fields)))
 
     def _state(self) -> Saved:
         return msgspec.structs.replace(self._saved, model=dump_model(self.model))

@@ -1,10 +1,12 @@
 """The messages that a pipeline publishes."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Literal, Self
 
 import msgspec
 
+from driftvote.evaluation.predictions_file import Columns
 from driftvote.kafka.roles import Keyed
 from driftvote.records.batch import Value
 
@@ -22,6 +24,14 @@ class Prediction(msgspec.Struct, omit_defaults=True, gc=False):
     confidence: float
     label: Value | None = None
     id: Value | None = None
+    abstained: bool = False
+    score: float | None = None  # the probability of the positive class
+    probabilities: dict[str, float] | None = None
+    positive: Value | None = None
+
+
+def as_columns(predictions: Sequence[Prediction]) -> Columns:
+    return {name: list(map(attrgetter(name), predictions)) for name in Prediction.__struct_fields__}
 
 
 class Envelope(msgspec.Struct, array_like=True, gc=False):

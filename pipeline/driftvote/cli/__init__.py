@@ -17,8 +17,10 @@ from driftvote.cli import (
     publish,
     record,
     replay,
+    report,
     run,
     status,
+    study,
 )
 from driftvote.errors import DriftvoteError
 
@@ -40,6 +42,8 @@ for command in (
     record.record,
     replay.replay,
     export.export,
+    report.report,
+    study.study,
 ):
     app.command(command)
 

@@ -16,6 +16,7 @@ def demo(
     partitions: Partitions = 2,
     rate: Rate = None,
     predictions: Path | None = None,
+    report: Path = Path("report.html"),
     json: bool = False,
 ) -> None:
     """Run the whole pipeline on a local Kafka, with a live view. It needs Java 17 or later.
@@ -30,23 +31,27 @@ def demo(
         Records a second. By default, flat out.
     predictions
         Write every committed prediction to this CSV file.
+    report
+        The HTML page to write at the end.
     json
         Print one JSON object a model instead of a table.
     """
     from driftvote.cli.live_view import live_view
     from driftvote.cli.printing import note, open_source, print_summaries, refuse_to_replace
-    from driftvote.evaluation.predictions_file import predictions_file
+    from driftvote.evaluation.predictions_file import further_columns, predictions_file
+    from driftvote.report.run_report import write_report
     from driftvote.runs.demo import demo_pipeline, start_demo
 
     if source is None:
         source = STREAM
         selection = replace(selection, rows=selection.rows or ROWS, noise=selection.noise or NOISE)
     classifiers = models.classifiers(selection.seed)
-    refuse_to_replace(source, predictions)
+    refuse_to_replace(source, predictions, report)
     rows = open_source(selection.choice(source), columns.choices())
     pipeline = demo_pipeline(rows, classifiers, partitions, rate)
     expected = rows.check()
-    with predictions_file(predictions) if predictions else nullcontext() as write:
+    further = further_columns(classifiers, probabilities=False)
+    with predictions_file(predictions, further) if predictions else nullcontext() as write:
         note("Starting Kafka on loopback.")
         with start_demo(pipeline) as running:
             with live_view(running.metrics, expected.rows) as show:
@@ -54,3 +59,6 @@ def demo(
             if write:
                 running.write_predictions(write)
     print_summaries(list(pipeline.models), summaries, json)
+    if expected.labelled:
+        write_report(running.metrics, report)
+        note(f"Wrote {report}.")

@@ -1,12 +1,40 @@
-from contextlib import ExitStack
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, validators
 
 from driftvote.cli.options import ColumnOptions, ModelOptions, RowOptions
 from driftvote.errors import DriftvoteError
+
+if TYPE_CHECKING:
+    from driftvote.evaluation.metrics import WriteMetrics
+    from driftvote.evaluation.predictions_file import WritePredictions
+
+
+@dataclass
+class _Outputs:
+    predictions: Path | None
+    probabilities: bool
+    metrics: Path | None
+    json: bool
+
+    @contextmanager
+    def opened(
+        self, further: Sequence[str]
+    ) -> "Iterator[tuple[WritePredictions | None, WriteMetrics | None]]":
+        from driftvote.evaluation.metrics import metrics_file
+        from driftvote.evaluation.predictions_file import predictions_file
+
+        with (
+            predictions_file(self.predictions, further)
+            if self.predictions
+            else nullcontext() as write,
+            metrics_file(self.metrics) if self.metrics else nullcontext() as report,
+        ):
+            yield write, report
 
 
 def evaluate(
@@ -20,6 +48,7 @@ def evaluate(
     delay: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 0,
     config: Path | None = None,
     predictions: Path | None = None,
+    probabilities: bool = False,
     metrics: Path | None = None,
     json: bool = False,
     list: bool = False,
@@ -38,8 +67,10 @@ def evaluate(
         For a recording: a pipeline's TOML file, whose schema, models and label rules to use.
     predictions
         Write every prediction to this CSV file.
+    probabilities
+        Add every class's probability to that file.
     metrics
-        Write what a pipeline's metrics topic would hold to this JSON Lines file.
+        Write what a pipeline's metrics topic would hold to this file, for `driftvote report`.
     json
         Print one JSON object a model instead of a table.
     list
@@ -57,18 +88,17 @@ def evaluate(
     if seeds > 1 and (predictions or metrics):
         raise DriftvoteError("--predictions and --metrics cover one run. Leave out --seeds.")
     refuse_to_replace(source, predictions, metrics)
+    outputs = _Outputs(predictions, probabilities, metrics, json)
     if is_recording(Path(source)):
         if (selection, seeds, delay) != (RowOptions(seed=selection.seed), 1, 0):
             raise DriftvoteError(
                 "A recording is run as it was recorded, without --rows, --seeds, --delay or noise."
             )
-        _on_recording(
-            Path(source), config, models, columns, selection.seed, predictions, metrics, json
-        )
+        _on_recording(Path(source), config, models, columns, selection.seed, outputs)
     elif config:
         raise DriftvoteError(f"--config goes with a recording, which {source} is not.")
     else:
-        _on_rows(source, models, columns, selection, seeds, delay, predictions, metrics, json)
+        _on_rows(source, models, columns, selection, seeds, delay, outputs)
 
 
 def _on_rows(
@@ -78,29 +108,25 @@ def _on_rows(
     selection: RowOptions,
     seeds: int,
     delay: int,
-    predictions: Path | None,
-    metrics: Path | None,
-    json: bool,
+    outputs: _Outputs,
 ) -> None:
     from driftvote.cli.printing import count_along, open_source, print_summaries
     from driftvote.evaluation.evaluate import Contest
-    from driftvote.evaluation.metrics import metrics_file
-    from driftvote.evaluation.predictions_file import predictions_file
+    from driftvote.evaluation.predictions_file import further_columns
     from driftvote.evaluation.summary import over_seeds
     from driftvote.models.catalogue import distinct_names
 
     chosen, runs = models.parsed(selection.seed), []
-    with ExitStack() as files:
-        write = files.enter_context(predictions_file(predictions)) if predictions else None
-        report = files.enter_context(metrics_file(metrics)) if metrics else None
+    further = further_columns(chosen, outputs.probabilities)
+    with outputs.opened(further) as (write, report):
         for turn in range(seeds):
             choice = replace(selection, seed=selection.seed + turn).choice(source)
             rows = open_source(choice, columns.choices(), quietly=turn > 0)
             contest = Contest([replace(m, seed=m.seed + turn) for m in chosen], rows, report, delay)
-            count_along(contest.run(write), rows)
+            count_along(contest.run(write, further), rows)
             runs.append(contest.finish())
     summaries = [over_seeds(each) for each in zip(*runs, strict=True)]
-    print_summaries(distinct_names([model.name for model in chosen]), summaries, json)
+    print_summaries(distinct_names([model.name for model in chosen]), summaries, outputs.json)
 
 
 def _on_recording(
@@ -109,13 +135,10 @@ def _on_recording(
     models: ModelOptions,
     columns: ColumnOptions,
     seed: int,
-    predictions: Path | None,
-    metrics: Path | None,
-    json: bool,
+    outputs: _Outputs,
 ) -> None:
     from driftvote.cli.printing import count_along, note, print_summaries
-    from driftvote.evaluation.metrics import metrics_file
-    from driftvote.evaluation.predictions_file import predictions_file
+    from driftvote.evaluation.predictions_file import further_columns
     from driftvote.records.recording import Recording
     from driftvote.runs.recorded import PLACE_COLUMNS, Rerun, pipeline_for
 
@@ -124,18 +147,13 @@ def _on_recording(
         recording, config, columns.choices(), models.classifiers(seed), are_chosen
     )
     note(f"{path}: {pipeline.schema.describe()}")
-    with ExitStack() as files:
-        write = (
-            files.enter_context(predictions_file(predictions, PLACE_COLUMNS))
-            if predictions
-            else None
-        )
-        rerun = Rerun(
-            pipeline, write, files.enter_context(metrics_file(metrics)) if metrics else None
-        )
+    pipeline.probabilities = outputs.probabilities
+    further = further_columns(pipeline.classifiers.values(), outputs.probabilities)
+    with outputs.opened([*PLACE_COLUMNS, *further]) as (write, report):
+        rerun = Rerun(pipeline, write, report)
         count_along(rerun.run(recording), recording.messages)
         summaries = rerun.finish()
-    print_summaries([*pipeline.models], summaries, json)
+    print_summaries([*pipeline.models], summaries, outputs.json)
     if letter := rerun.first_dead_letter:
         place = f"{letter.topic}[{letter.partition}] at offset {letter.offset}"
         note(f"{rerun.dead_letters:,} dead letters. The first is of {place}: {letter.reason}")

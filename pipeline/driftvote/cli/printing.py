@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import msgspec
 from rich import box
 from rich.console import Console
-from rich.filesize import decimal
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
@@ -47,23 +46,23 @@ def refuse_to_replace(source: str, *outputs: Path | None) -> None:
 
 
 @contextmanager
-def progress_bar(whole: Source | int) -> Iterator[Callable[[int], None]]:
+def progress_bar(whole: Source | int, unit: str = "rows") -> Iterator[Callable[[int], None]]:
     """Gives a function to call with the rows done so far, of a source or of so many."""
     columns = "{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
 
     def show(rows: int) -> None:
         share = whole.progress if isinstance(whole, Source) else rows / max(whole, 1)
-        bar.update(task, completed=share, description=f"{rows:,} rows")
+        bar.update(task, completed=share, description=f"{rows:,} {unit}")
 
     with Progress(*columns, console=notes, transient=True, disable=not notes.is_terminal) as bar:
         task = bar.add_task("", total=1.0)
         yield show
 
 
-def count_along(counts: Iterable[int], whole: Source | int) -> int:
+def count_along(counts: Iterable[int], whole: Source | int, unit: str = "rows") -> int:
     """Follow a job that yields its rows so far with a progress bar, and return the last count."""
     count = 0
-    with progress_bar(whole) as show:
+    with progress_bar(whole, unit) as show:
         for count in counts:
             show(count)
     return count
@@ -85,31 +84,15 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         Console(width=1000).print(table, "")
 
 
-def _rate(summary: "Summary", field: str) -> str:
-    spread = f" ±{summary.spread[field]:.4f}" if summary.spread else ""
-    return f"{getattr(summary, field):.4f}{spread}"
-
-
 def print_summaries(names: Sequence[str], summaries: "Sequence[Summary]", as_json: bool) -> None:
+    from driftvote.evaluation.summary import summary_table, verdicts
+
     if as_json:
         print_json(summaries)
-        return
-    rows = [
-        [
-            name,
-            f"{summary.rows:,}",
-            *(_rate(summary, field) for field in ("accuracy", "kappa", "macro_f1")),
-            f"{summary.drift_alarms:,}",
-            f"{1e6 * summary.model_seconds / summary.rows:.2f}",
-            decimal(summary.model_bytes) if summary.model_bytes else "-",
-        ]
-        for name, summary in zip(names, summaries, strict=True)
-    ]
+    else:
+        print_table(*summary_table(names, summaries))
+    for verdict in verdicts(names, summaries):
+        note(verdict)
     first = summaries[0]
-    rows.append(["(majority class)", "", _rate(first, "majority_accuracy")])
-    rows.append(["(repeat last label)", "", _rate(first, "repeat_last_accuracy")])
-    print_table(
-        ["model", "rows", "accuracy", "kappa", "macro F1", "alarms", "µs/row", "size"], rows
-    )
     if unlabelled := first.rows - first.labelled_rows:
         note(f"{unlabelled:,} rows had no label. They were predicted, but not learned or scored.")

@@ -44,6 +44,32 @@ def _print_lines(found: "Status") -> None:
     def shown(value: Any, form: str) -> str:
         return "-" if value is None else form.format(value)
 
+    recent = [(line, line.recent) for line in found.lines if line.recent]
+    print_table(
+        ["alerts", "partition", "precision", "recall", "PR-AUC"],
+        [
+            [
+                line.model,
+                str(line.partition),
+                *(f"{x:.4f}" for x in (a.precision, a.recall, a.pr_auc)),
+            ]
+            for line, scores in recent
+            if (a := scores.alerts)
+        ],
+    )
+    print_table(
+        ["abstaining", "partition", "coverage", "answered accuracy"],
+        [
+            [
+                line.model,
+                str(line.partition),
+                f"{scores.coverage:.4f}",
+                f"{scores.answered_accuracy:.4f}",
+            ]
+            for line, scores in recent
+            if scores.coverage < 1
+        ],
+    )
     print_table(
         [
             "model",

@@ -48,6 +48,7 @@ class Pipeline(Connection, kw_only=True, forbid_unknown_fields=True, dict=True):
     write_records: bool = False  # allows publishing to a records topic that others made
     start: Any = "earliest"  # or "latest", or a time
     history: Literal["skip", "learn"] = "skip"  # what comes before the start
+    probabilities: bool = False  # of every class, in each prediction
     snapshot_seconds: Annotated[float, Meta(gt=0)] = 30.0
     stall_seconds: Annotated[float, Meta(gt=0)] = 30.0
     schema: Schema

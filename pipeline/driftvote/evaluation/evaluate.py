@@ -3,11 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from driftvote.evaluation.delay import Delay
-from driftvote.evaluation.metrics import OpenWindow, Reporter, WriteMetrics, closed_windows
-from driftvote.evaluation.predictions_file import WritePredictions
+from driftvote.evaluation.metrics import (
+    OpenWindow,
+    Reporter,
+    WriteMetrics,
+    closed_windows,
+    origin_of,
+)
+from driftvote.evaluation.predictions_file import WritePredictions, answer_columns
 from driftvote.evaluation.scores import Counts, score
-from driftvote.evaluation.summary import Summary, summarise
-from driftvote.evaluation.windows import Windows
+from driftvote.evaluation.summary import Summary, settings_of, summarise
+from driftvote.evaluation.windows import Marks, Windows
 from driftvote.models.catalogue import distinct_names
 from driftvote.models.engine import Engine, Predictions
 from driftvote.models.factories import Factory
@@ -32,9 +38,11 @@ class Evaluation:
         self._learner = Delay(engine, delay) if delay else engine
         self._reporter, self._windows, self._closed = Reporter(name, 0), Windows(), Counts()
 
-    def feed(self, batch: Batch) -> Predictions:
-        predictions = self._learner.test_then_train(batch, vitals=self._write is not None)
-        closed = self._windows.add(batch.labels, predictions.classes)
+    def feed(self, batch: Batch, shares: bool = False) -> Predictions:
+        predictions = self._learner.test_then_train(batch, shares, vitals=self._write is not None)
+        positive = getattr(self._settings, "positive", None)
+        marks = Marks(predictions.abstained, predictions.scores, positive)
+        closed = self._windows.add(batch.labels, predictions.classes, marks)
         for window in closed:
             self._closed.add(window)
         if self._write:
@@ -47,7 +55,10 @@ class Evaluation:
         if self._write:
             window = OpenWindow(self.name, 0, self._windows.closed, last, score(last))
             self._write([self._reporter.open(vitals), *([window] if last.rows else [])])
-        return summarise(self._settings, Counts.total([self._closed, last]), [vitals])
+        counts, is_late = Counts.total([self._closed, last]), self._learner is not self.engine
+        return summarise(
+            self._settings.name, settings_of(self._settings), counts, [vitals], is_late
+        )
 
 
 class Contest:
@@ -61,20 +72,24 @@ class Contest:
         delay: int = 0,
     ) -> None:
         self._source = source
+        if metrics:
+            metrics([origin_of(source.choice, delay > 0)])
         names = distinct_names([model.name for model in models])
         self._evaluations = [
             Evaluation(model, self._start(model), name, metrics, delay)
             for model, name in zip(models, names, strict=True)
         ]
 
-    def run(self, write: WritePredictions | None = None) -> Iterator[int]:
+    def run(
+        self, write: WritePredictions | None = None, further: Sequence[str] = ()
+    ) -> Iterator[int]:
         """Yields the number of rows done so far."""
         done = 0
         for batch in self._source.batches():
             for evaluation in self._evaluations:
-                answers = evaluation.feed(batch)
+                answers = evaluation.feed(batch, "probabilities" in further)
                 if write:
-                    write(evaluation.name, done + 1, *answers.beside(batch))
+                    write(evaluation.name, done + 1, answer_columns(answers, batch, further))
             done += len(batch)
             yield done
 

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import msgspec
 
+from driftvote.evaluation.alert_scores import AlertScores
 from driftvote.evaluation.scores import Counts, Scores, score
 from driftvote.files import whole_text_file
 from driftvote.models.engine import Vitals
 from driftvote.models.pending import LabelCounts
+from driftvote.records.choices import SourceChoice
 
 
 class Metric(msgspec.Struct, tag_field="kind"):
@@ -50,15 +52,42 @@ class OpenWindow(Window, tag="open-window"):
     """A window that is still filling, at most once a second."""
 
 
+class Recent(msgspec.Struct, omit_defaults=True):
+    accuracy: float
+    coverage: float
+    answered_accuracy: float
+    alerts: AlertScores | None
+
+    @classmethod
+    def of(cls, scores: Scores) -> "Recent":
+        return cls(scores.accuracy, scores.coverage, scores.answered_accuracy, scores.alerts)
+
+
 class Comparison(msgspec.Struct, tag_field="kind", tag="comparison"):
     """The models side by side, each over its own last ten windows. At most once a second."""
 
     partition: int
-    accuracies: dict[str, float]
-    leader: str
+    recent: dict[str, Recent]
+    leader: str  # by PR-AUC if all have one, and else by accuracy
 
 
-WriteMetrics = Callable[[Sequence[Metric | Comparison]], object]
+class Origin(msgspec.Struct, tag_field="kind", tag="origin"):
+    """The first line of a metrics file."""
+
+    source: str
+    drift_points: list[int]
+    late_labels: bool
+    format_version: int = 1
+
+
+AnyMetric = ModelMetric | OpenModelMetric | Window | OpenWindow | Comparison | Origin
+WriteMetrics = Callable[[Sequence[AnyMetric]], object]
+
+
+def origin_of(source: SourceChoice | str, late_labels: bool) -> Origin:
+    if isinstance(source, str):
+        return Origin(source, [], late_labels)
+    return Origin(Path(source.source).name, source.drift_points(), late_labels)
 
 
 @contextmanager

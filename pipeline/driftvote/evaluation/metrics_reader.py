@@ -5,9 +5,9 @@ from collections import defaultdict
 import msgspec
 
 from driftvote.evaluation.metrics import (
+    AnyMetric,
     Comparison,
     Intake,
-    Metric,
     ModelMetric,
     OpenModelMetric,
     OpenWindow,
@@ -16,7 +16,7 @@ from driftvote.evaluation.metrics import (
 from driftvote.evaluation.scores import Counts
 from driftvote.models.engine import Vitals
 
-_decoder = msgspec.json.Decoder(ModelMetric | OpenModelMetric | Window | OpenWindow | Comparison)
+_decoder = msgspec.json.Decoder(AnyMetric)
 
 
 class ModelTotals:
@@ -52,10 +52,13 @@ class MetricsReader:
         self.by_model: defaultdict[str, ModelTotals] = defaultdict(ModelTotals)
         self.comparisons: dict[int, Comparison] = {}  # the latest, by partition
 
-    def add(self, message: bytes) -> Metric | Comparison:
-        metric: ModelMetric | Window | Comparison = _decoder.decode(message)
+    def add(self, message: bytes) -> AnyMetric:
+        metric: AnyMetric = _decoder.decode(message)
+        self.take(metric)
+        return metric
+
+    def take(self, metric: AnyMetric) -> None:
         if isinstance(metric, Comparison):
             self.comparisons[metric.partition] = metric
-        else:
+        elif isinstance(metric, ModelMetric | Window):
             self.by_model[metric.model].add(metric)
-        return metric

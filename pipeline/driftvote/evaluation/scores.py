@@ -7,6 +7,8 @@ from typing import Self
 
 import msgspec
 
+from driftvote.evaluation.alert_scores import AlertCounts, AlertScores, score_alerts
+
 NO_ANSWER = ""
 """Stands for a null prediction in a confusion matrix. No class is spelled this way."""
 
@@ -16,6 +18,9 @@ class Counts(msgspec.Struct):
     majority_right: int = 0  # rows that the most frequent class so far would have got right
     repeat_last_right: int = 0
     confusion: dict[str, dict[str, int]] = {}  # by label, then prediction
+    abstained: int = 0
+    abstained_right: int = 0  # of those, how many would have been right
+    alerts: AlertCounts | None = None
 
     @classmethod
     def total(cls, parts: Iterable[Self]) -> Self:
@@ -24,13 +29,15 @@ class Counts(msgspec.Struct):
             total.add(part)
         return total
 
-    def hits(self) -> int:
-        return sum(row.get(label, 0) for label, row in self.confusion.items())
-
     def add(self, other: Self) -> None:
         self.rows += other.rows
         self.majority_right += other.majority_right
         self.repeat_last_right += other.repeat_last_right
+        self.abstained += other.abstained
+        self.abstained_right += other.abstained_right
+        if other.alerts:
+            self.alerts = self.alerts or AlertCounts(other.alerts.positive)
+            self.alerts.add(other.alerts)
         for label, predictions in other.confusion.items():
             own = self.confusion.setdefault(label, {})
             for prediction, count in predictions.items():
@@ -55,6 +62,9 @@ class Scores(msgspec.Struct):
     majority_accuracy: float
     repeat_last_accuracy: float
     classes: dict[str, ClassScores]  # those that were a label or a prediction
+    coverage: float
+    answered_accuracy: float
+    alerts: AlertScores | None
 
 
 def score(counts: Counts) -> Scores:
@@ -86,6 +96,9 @@ def score(counts: Counts) -> Scores:
         majority_accuracy=_ratio(counts.majority_right, rows),
         repeat_last_accuracy=_ratio(repeats, rows),
         classes=classes,
+        coverage=_ratio(rows - counts.abstained, rows),
+        answered_accuracy=_ratio(hits - counts.abstained_right, rows - counts.abstained),
+        alerts=score_alerts(counts.alerts) if counts.alerts else None,
     )
 
 

@@ -1,13 +1,25 @@
 """Cuts a run of labelled predictions into windows of counts."""
 
+from typing import NamedTuple
+
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
-from driftvote.evaluation.scores import NO_ANSWER, Counts
+from driftvote.evaluation.alert_scores import count_alerts
+from driftvote.evaluation.scores import NO_ANSWER, Counts, Scores, score
 from driftvote.learn.compiling import entry_point
-from driftvote.learn.state import Ints
+from driftvote.learn.state import Floats, Ints
 from driftvote.models.engine import WINDOW_ROWS
-from driftvote.records.batch import MISSING, Coded, spelling
+from driftvote.records.batch import MISSING, Coded, Value, spelling, spellings
+
+
+class Marks(NamedTuple):
+    """What goes with each prediction, where the model's settings ask for it."""
+
+    abstained: NDArray[np.bool_]
+    scores: Floats
+    positive: Value | None
 
 
 class Windows(msgspec.Struct):
@@ -18,14 +30,13 @@ class Windows(msgspec.Struct):
     label_counts: dict[str, int] = {}
     majority: str = NO_ANSWER
     last_label: str = NO_ANSWER
-    recent_hits: list[int] = []  # in each of the last closed windows
+    recent: list[Counts] = []  # the last closed windows
 
-    def recent_accuracy(self) -> float:
+    def recent_scores(self) -> Scores:
         """Over the open window and the ten before it."""
-        rows = self.open.rows + WINDOW_ROWS * len(self.recent_hits)
-        return (self.open.hits() + sum(self.recent_hits)) / max(rows, 1)
+        return score(Counts.total([*self.recent, self.open]))
 
-    def add(self, labels: Coded, predictions: Coded) -> list[Counts]:
+    def add(self, labels: Coded, predictions: Coded, marks: Marks | None = None) -> list[Counts]:
         """Count the rows that have a label, and return the windows that this closes."""
         spelled = [list(map(spelling, column.values)) for column in (labels, predictions)]
         names = sorted({NO_ANSWER, self.majority, self.last_label, *spelled[0], *spelled[1]})
@@ -42,18 +53,21 @@ class Windows(msgspec.Struct):
         previous = np.append(code_of[self.last_label], truth)
         self.last_label = names[previous[-1]]
 
+        marks = marks and Marks(marks.abstained[labelled], marks.scores[labelled], marks.positive)
         closed, start = [], 0
         while start < len(truth):
             rows = slice(start, min(start + WINDOW_ROWS - self.open.rows, len(truth)))
-            self.open.add(
-                _count(names, truth[rows], answers[rows], majorities[rows], previous[rows])
-            )
+            counts = _count(names, truth[rows], answers[rows], majorities[rows], previous[rows])
+            if marks:
+                own = marks._replace(abstained=marks.abstained[rows], scores=marks.scores[rows])
+                _count_marks(counts, names, truth[rows], answers[rows], own)
+            self.open.add(counts)
             start = rows.stop
             if self.open.rows == WINDOW_ROWS:
                 closed.append(self.open)
                 self.open = Counts()
         self.closed += len(closed)
-        self.recent_hits = [*self.recent_hits, *map(Counts.hits, closed[-10:])][-10:]
+        self.recent = [*self.recent, *closed[-10:]][-10:]
         return closed
 
 
@@ -68,6 +82,19 @@ def _count(names: list[str], truth: Ints, answers: Ints, majority: Ints, previou
         label, answer = divmod(pair, len(names))
         counts.confusion.setdefault(names[label], {})[names[answer]] = size
     return counts
+
+
+def _count_marks(
+    counts: Counts, names: list[str], truth: Ints, answers: Ints, marks: Marks
+) -> None:
+    counts.abstained = int(marks.abstained.sum())
+    counts.abstained_right = int((marks.abstained & (truth == answers)).sum())
+    if marks.positive is not None:
+        is_positive = np.isin(names, spellings(marks.positive))
+        alerted = is_positive[answers] & ~marks.abstained
+        counts.alerts = count_alerts(
+            spelling(marks.positive), is_positive[truth], alerted, marks.scores
+        )
 
 
 @entry_point

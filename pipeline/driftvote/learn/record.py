@@ -26,6 +26,9 @@ class Seen:
 class InHand:
     lacks_a_category: bool
     gaps: int  # how many of this record's numbers are missing
+    classes: int  # that had been seen before it
+    has_memo: bool  # of a prediction that its label can judge
+    is_late: bool  # its label comes after that prediction
     weight: float  # multiplies whatever weight the ensemble gives it
 
 
@@ -50,7 +53,7 @@ class Record(NamedTuple):
             finite = abs(number) < math.inf
             self.numbers[feature] = min(max(number, -LARGEST), LARGEST) if finite else math.nan
             gaps += not finite
-        self.in_hand.gaps = gaps
+        self.in_hand.gaps, self.in_hand.classes = gaps, self.seen.classes
         known, lowest = self.seen.categories, 0
         for feature in range(len(categories)):
             self.categories[feature] = categories[feature] if categories[feature] < known else NONE

@@ -22,10 +22,15 @@ class Scaler(NamedTuple):
     def scale(self, record: Record) -> None:
         for feature in range(len(self.scaled)):
             distance = record.numbers[feature] - self.mean[feature]
-            deviations = distance * math.sqrt(self.present[feature] / self.scatter[feature])
-            usable = (self.scatter[feature] > 1e-200) & (not math.isnan(distance))
+            deviations = distance * math.sqrt(self.precision(feature))
             clipped = min(max(deviations, -MOST_DEVIATIONS), MOST_DEVIATIONS)
-            self.scaled[feature] = clipped if usable else 0.0
+            self.scaled[feature] = 0.0 if math.isnan(distance) else clipped
+
+    def precision(self, feature: int) -> float:
+        """1 / variance, or 0 for a feature that has been constant."""
+        return (
+            self.present[feature] / self.scatter[feature] if self.scatter[feature] > 1e-200 else 0.0
+        )
 
     def learn(self, record: Record) -> None:
         for feature in range(len(self.scaled)):

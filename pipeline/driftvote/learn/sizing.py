@@ -6,6 +6,7 @@ from driftvote.learn.members.perceptrons import row_bytes
 from driftvote.learn.pool import Pool
 from driftvote.learn.state import Shape, columns, named_arrays
 from driftvote.learn.step import Learner
+from driftvote.learn.voting.stack import Stack
 
 _FIRST_SLOTS = {"nodes": 256, "tallies": 512, "profiles": 64, "watches": 16}
 
@@ -41,11 +42,13 @@ def fixed_bytes(empty: Learner) -> int:
 
 def bytes_in_use(learner: Learner) -> int:
     """By all the members, beyond the fixed bytes."""
-    trees, perceptrons = learner.members.trees, learner.members.perceptrons
+    perceptrons = learner.members.perceptrons
     slot_bytes = NODE_BYTES, TALLY_BYTES, _profile_bytes(learner), WATCH_BYTES
     taken = (pool.counts.touched - pool.counts.returned for pool in _pools(learner))
     used = sum(size * count for size, count in zip(slot_bytes, taken, strict=True))
-    if not len(trees.trees):
+    if isinstance(learner.vote, Stack):
+        perceptrons = learner.vote.perceptron
+    if len(perceptrons.wiring):
         wiring = columns(perceptrons.wiring)
         used += row_bytes(perceptrons.rules) * (wiring.inputs.sum() + wiring.outputs.sum())
     return int(used)
@@ -55,7 +58,8 @@ def least_budget(learner: Learner) -> int:
     """Enough for each member to tell two classes apart."""
     members = learner.members
     if members.has_trees():
-        return members.seats * (NODE_BYTES + 2 * (TALLY_BYTES + _profile_bytes(learner)))
+        leaves = members.seats * (NODE_BYTES + 2 * (TALLY_BYTES + _profile_bytes(learner)))
+        return 2 * leaves if isinstance(learner.vote, Stack) else leaves
     return members.seats * row_bytes(members.perceptrons.rules) * (len(learner.record.numbers) + 5)
 
 

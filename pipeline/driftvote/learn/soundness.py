@@ -7,13 +7,16 @@ import numpy as np
 from driftvote.learn.drift.adwin import CHECK_EVERY, MOST_KEPT, Adwins
 from driftvote.learn.ensembles.ddcw import Ddcw
 from driftvote.learn.ensembles.trials import Trials
+from driftvote.learn.members.neighbours import Neighbours
 from driftvote.learn.members.perceptrons import Perceptrons
+from driftvote.learn.members.sequence import Sequence
 from driftvote.learn.members.trees import Trees
 from driftvote.learn.period import Period
 from driftvote.learn.pool import Pool
 from driftvote.learn.record import Record
 from driftvote.learn.state import NONE, Ints, Shape, columns, named_arrays
 from driftvote.learn.step import Learner
+from driftvote.learn.voting.competence import Competence
 
 
 def is_sound(learner: Learner, shape: Shape) -> bool:
@@ -48,6 +51,14 @@ def _part_is_sound(state: Any, learner: Learner, shape: Shape) -> bool:
             return _within(wiring.inputs, 0, state.inputs.weights.shape[1] + 1) and _within(
                 wiring.outputs, 0, state.outputs.weights.shape[1] + 1
             )
+        case Competence():
+            return 0 <= state.leader.lane < len(state.steps)
+        case Neighbours():
+            ring, window = state.ring, len(state.labels)
+            are_known = _within(state.labels, 0, max(shape.classes, 1))
+            return are_known and 0 <= ring.next < window and 0 <= ring.kept <= window
+        case Sequence():
+            return 0 <= state.last.label < max(shape.classes, 1)
         case Period():
             return 0 <= state.clock.done < state.length
         case Trials():

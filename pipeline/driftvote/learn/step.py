@@ -5,10 +5,13 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from driftvote.learn import memo as places
+from driftvote.learn.deciding.decision import Decision
 from driftvote.learn.members.panel import Panel
 from driftvote.learn.pinning import Pinned, unpin
 from driftvote.learn.record import Record
 from driftvote.learn.state import NONE, Floats, Ints
+from driftvote.learn.voting.stack import Stack
 from driftvote.learn.voting.vote import Vote
 
 
@@ -26,7 +29,8 @@ class Learner(NamedTuple):
     record: Record
     members: Panel
     ensemble: Ensemble
-    vote: Vote
+    vote: Vote | Stack
+    decision: Decision
 
 
 class Sheet(NamedTuple):
@@ -36,8 +40,8 @@ class Sheet(NamedTuple):
     categories: Ints
     labels: Ints
     weights: Floats
-    predictions: Ints
-    confidences: Floats
+    predicted_in: Ints  # the memo of the record's first prediction, or NONE if there is none
+    memos: Floats  # one for each row, holding its answer; then those of earlier sheets
     shares: Floats  # by class, for as many classes as it has columns
 
 
@@ -50,38 +54,46 @@ def new_sheet(
         np.require(categories, np.int64, ["C", "W", "A"]),
         np.require(labels, np.int64, ["C", "W", "A"]),
         np.ones(count),
-        np.empty(count, np.int64),
-        np.empty(count),
+        np.arange(count, dtype=np.int64),
+        np.zeros((count, places.WIDTH)),
         np.zeros((count, classes)),
     )
 
 
-_EXAMPLE = new_sheet(np.zeros((0, 0)), np.zeros((0, 0), np.int64), np.zeros(0, np.int64))
+_EXAMPLE = new_sheet(np.zeros((0, 0)), np.zeros((0, 0)), np.zeros(0))
 
 
 def pin(learner: Learner) -> Pinned[Learner]:
-    """The learner with `step` as machine code. Only the kind of ensemble needs code of its own."""
-    return Pinned(learner, step, type(learner.ensemble).__name__, (_EXAMPLE, 0))
+    """The learner with `step` as machine code. Each kind of ensemble has code of its own."""
+    variant = type(learner.ensemble).__name__ + type(learner.vote).__name__
+    return Pinned(learner, step, variant, (_EXAMPLE, 0, 0))
 
 
-def step(pointer: int, sheet: Sheet, first: int) -> int:
+def step(pointer: int, sheet: Sheet, first: int, end: int) -> int:
     """Predict each row, then learn it if it has a label. A row without one changes nothing.
 
     Returns the row that it reached: short of the end means that the pools must grow.
     """
     learner: Learner = unpin(pointer)
-    record, members, ensemble, vote = learner
-    for row in range(first, len(sheet.labels)):
+    record, members, ensemble, vote, decision = learner
+    for row in range(first, end):
         if not members.has_room(record):
             return row
         record.load(sheet.numbers[row], sheet.categories[row])
         members.consult(record)
         ensemble.weigh(members)
-        prediction = sheet.predictions[row] = vote.decide(members.ballots(), record)
-        sheet.confidences[row] = vote.report(prediction, record, sheet.shares[row])
+        likeliest = vote.decide(members.ballots(), record, sheet.memos[row])
+        decision.decide(vote.shares, likeliest, record, sheet.memos[row])
+        for label in range(min(sheet.shares.shape[1], record.seen.classes)):
+            sheet.shares[row, label] = vote.shares[label]
         if sheet.labels[row] != NONE:
+            earlier = sheet.predicted_in[row]
+            memo = sheet.memos[row if earlier == NONE else earlier]
+            record.in_hand.has_memo = earlier != NONE and memo[places.PREDICTION] != NONE
+            record.in_hand.is_late = earlier != row
             record.reveal(sheet.categories[row], sheet.labels[row], sheet.weights[row])
-            vote.learn(members.ballots(), record, prediction)
-            ensemble.learn(members, record, prediction)
+            decision.learn(record, memo)
+            vote.learn(members.ballots(), record, likeliest, memo)
+            ensemble.learn(members, record, likeliest)
             members.settle(record)
-    return len(sheet.labels)
+    return end

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from driftvote.errors import DriftvoteError, suggest
+from driftvote.models.auto import Auto
 from driftvote.models.bagging import LeveragingBagging, OnlineBagging
 from driftvote.models.base_learners import MLP, AdaptiveTree, HoeffdingTree, NaiveBayes
 from driftvote.models.boosting import OnlineBoosting
@@ -25,6 +26,7 @@ __all__ = [
     "AbstainingEnsemble",
     "AdaptiveRandomForest",
     "AdaptiveTree",
+    "Auto",
     "Classifier",
     "DriftvoteError",
     "HoeffdingTree",

@@ -37,7 +37,7 @@ class Classifier(Settings, Estimator):
             one = self._one_record(x)
             if one is None or not one.step(x, None):
                 return super().predict_one(x)
-            return one.classes[one.prediction[0]]
+            return one.answer()
 
     def predict_proba_one(self, x: Mapping[Any, Any]) -> dict[Value, float]:
         """By class, for the classes seen so far."""

@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from driftvote.errors import DriftvoteError
-from driftvote.learn.state import Floats
+from driftvote.learn import memo
+from driftvote.learn.state import Floats, Ints
 from driftvote.learn.step import Sheet, new_sheet
 from driftvote.learn.voting.vote import DYNAMIC, STATIC, Vote
 from driftvote.models.vocabulary import Vocabulary
-from driftvote.records.batch import Batch, Coded, Value
+from driftvote.records.batch import Batch, Coded, Value, spelling
 from driftvote.records.schema import Schema
 
 WINDOW_ROWS = 1000
@@ -33,23 +35,45 @@ class Vitals(msgspec.Struct, kw_only=True):
     drift_alarms: int = 0
     diversity: float | None = None
     importance: dict[str, float] = {}
+    trust: dict[str, float] = {}  # in each part of auto, as shares
+    alert_threshold: float | None = None
 
 
 class Predictions(NamedTuple):
+    """Each array is by row."""
+
     classes: Coded  # missing until the model has had a label
-    confidences: Floats
-    shares: Floats  # by row and class, if they were asked for
+    memos: Floats
+    shares: Floats  # by class too, if they were asked for
+    known: Ints  # how many classes had been seen, if shares were asked for
     vitals: Sequence[Vitals] = ()  # after every 1,000th record, if they were asked for
 
+    @property
+    def confidences(self) -> Floats:
+        return self.memos[:, memo.CONFIDENCE]
+
+    @property
+    def scores(self) -> Floats:
+        """The probabilities of the positive class."""
+        return self.memos[:, memo.SCORE]
+
+    @property
+    def abstained(self) -> NDArray[np.bool_]:
+        return self.memos[:, memo.ABSTAINED] > 0
+
     def of_rows(self, rows: Any) -> "Predictions":
-        return Predictions(
-            self.classes[rows], self.confidences[rows], self.shares[rows], self.vitals
-        )
+        arrays = self.memos[rows], self.shares[rows], self.known[rows]
+        return Predictions(self.classes[rows], *arrays, self.vitals)
 
     def beside(self, batch: Batch) -> list[list[Any]]:
         """Predictions, confidences, labels and ids, as columns of Python values."""
         ids = [None] * len(batch) if batch.ids is None else batch.ids.tolist()
         return [self.classes.cells(), self.confidences.round(6).tolist(), batch.labels.cells(), ids]
+
+    def probabilities(self) -> list[dict[str, float]]:
+        names = list(map(spelling, self.classes.values))
+        rows = zip(self.shares.round(6).tolist(), self.known.tolist(), strict=True)
+        return [dict(zip(names[:known], shares, strict=False)) for shares, known in rows]
 
 
 class Engine(ABC):
@@ -75,9 +99,9 @@ class Engine(ABC):
 
     def predict(self, batch: Batch, shares: bool = False) -> Predictions:
         """Changes nothing, not even a counter. The batch must have no labels."""
-        sheet = self._sheet_for(batch, shares)
+        sheet, known = self._sheet_for(batch, shares)
         self.run(sheet, batch, slice(0, len(batch)))
-        return self._predictions(sheet, [])
+        return self._predictions(sheet, known, [])
 
     def test_then_train(
         self, batch: Batch, shares: bool = False, vitals: bool = False
@@ -85,30 +109,37 @@ class Engine(ABC):
         """Predict each record, then learn it if it has a label."""
         for row, reason in self.vocabulary.refusals(batch.labels).items():
             raise DriftvoteError(f"Row {self.records + row + 1:,}: {reason}")
-        sheet, readings, start = self._sheet_for(batch, shares), [], 0
-        new = np.arange(len(batch)) if batch.repeats is None else np.flatnonzero(~batch.repeats)
-        total = self.records + len(new)
-        for end in (
-            (new[(-1 - self.records) % WINDOW_ROWS :: WINDOW_ROWS] + 1).tolist() if vitals else []
-        ):
+        (sheet, known), readings, start = self._sheet_for(batch, shares), [], 0
+        new = np.flatnonzero(sheet.predicted_in == np.arange(len(batch)))
+        total, closing = (
+            self.records + len(new),
+            new[(-1 - self.records) % WINDOW_ROWS :: WINDOW_ROWS],
+        )
+        for end in (closing + 1).tolist() if vitals else []:
             self.seconds += self.run(sheet, batch, slice(start, end))
             self.records += WINDOW_ROWS - self.records % WINDOW_ROWS
             readings.append(self.vitals())
             start = end
         self.seconds += self.run(sheet, batch, slice(start, len(batch)))
         self.records = total
-        return self._predictions(sheet, readings)
+        return self._predictions(sheet, known, readings)
 
-    def _sheet_for(self, batch: Batch, shares: bool) -> Sheet:
+    def _sheet_for(self, batch: Batch, shares: bool) -> tuple[Sheet, Ints]:
+        before = len(self.vocabulary.classes)
         categories, labels = self.vocabulary.encode(batch)
         sheet = new_sheet(batch.numbers, categories, labels, len(self.vocabulary.classes) * shares)
         if batch.weights is not None:
             sheet.weights[:] = batch.weights
-        return sheet
+        if batch.late is not None:
+            sheet.predicted_in[:] = batch.late.predicted_in
+            sheet = sheet._replace(memos=np.vstack([sheet.memos, batch.late.memos]))
+        known = np.maximum.accumulate(np.append(before, labels + 1))[:-1] if shares else labels
+        return sheet, known
 
-    def _predictions(self, sheet: Sheet, readings: list[Vitals]) -> Predictions:
-        classes = Coded(sheet.predictions, self.vocabulary.classes)
-        return Predictions(classes, sheet.confidences, sheet.shares, readings)
+    def _predictions(self, sheet: Sheet, known: Ints, readings: list[Vitals]) -> Predictions:
+        memos = sheet.memos[: len(sheet.labels)]
+        classes = Coded(memos[:, memo.PREDICTION].astype(np.int64), self.vocabulary.classes)
+        return Predictions(classes, memos, sheet.shares, known, readings)
 
     def _vitals_of(self, vote: Vote, size: int) -> Vitals:
         abstains = vote.rule in (STATIC, DYNAMIC)

@@ -18,7 +18,8 @@ Base = Annotated[
     Meta(description="The base learner. With mixed, each is a tree or naive Bayes by chance."),
 ]
 VoteName = Annotated[
-    Literal["soft", "majority", "static", "dynamic"], Meta(description="How the members vote.")
+    Literal["soft", "majority", "static", "dynamic", "competence"],
+    Meta(description="How the members vote."),
 ]
 PoissonMean = Annotated[float, Meta(gt=0, le=100, description="The mean weight of a record.")]
 Delta = Annotated[float, Meta(gt=0, lt=1, description="ADWIN's chance of a false alarm.")]
@@ -39,8 +40,8 @@ class VoteSettings:
         float, Meta(ge=0, le=1, description="How far the dynamic vote moves the threshold.")
     ] = 0.01
 
-    def _vote(self, shape: Shape) -> Vote:
-        return new_vote(VOTE_RULES[self.vote], self.threshold, self.threshold_step, shape)
+    def _vote(self, seats: int, shape: Shape) -> Vote:
+        return new_vote(VOTE_RULES[self.vote], self.threshold, self.threshold_step, seats, shape)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from driftvote.errors import DriftvoteError
+from driftvote.learn import memo
 from driftvote.models.engine import Engine, Predictions, Vitals
 from driftvote.models.one_record import OneRecord
 from driftvote.records.batch import MISSING, Coded, Value, spelling
@@ -80,11 +81,11 @@ class Estimator(ABC):
         sample_weight: ArrayLike | None = None,
     ) -> NDArray[Any]:
         """Like `partial_fit`, but returns each row's prediction from just before it was learned."""
-        return _as_array(self._learn(Table(X), y, classes, sample_weight).classes)
+        return _as_array(_answers(self._learn(Table(X), y, classes, sample_weight)))
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The likeliest class of each row, or None before any label."""
-        return _as_array(self._predict(Table(X), shares=False).classes)
+        """The likeliest class of each row, or None before any label and where it abstains."""
+        return _as_array(_answers(self._predict(Table(X), shares=False)))
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """A row for each record and a column for each of `classes_`. Each row sums to 1."""
@@ -99,7 +100,7 @@ class Estimator(ABC):
         self._learn(self._one_row(x), [y], None, None)
 
     def predict_one(self, x: Mapping[Any, Any]) -> Value | None:
-        return self._predict(self._one_row(x), shares=False).classes.cells()[0]
+        return _answers(self._predict(self._one_row(x), shares=False)).cells()[0]
 
     def predict_proba_one(self, x: Mapping[Any, Any]) -> dict[Value, float]:
         """By class, for the classes seen so far."""
@@ -149,8 +150,8 @@ class Estimator(ABC):
         life = self._life
         with life.lock:
             if life.engine is None:
-                nothing = np.zeros((table.rows, 0))
-                return Predictions(Coded(np.full(table.rows, MISSING), []), nothing.sum(1), nothing)
+                none, memos = np.full(table.rows, MISSING), np.zeros((table.rows, memo.WIDTH))
+                return Predictions(Coded(none, []), memos, memos[:, :0], none + 1)
             batch = table.to_batch(life.engine.schema, None, life.ignores_extra)
             return life.engine.predict(batch, shares)
 
@@ -159,6 +160,11 @@ class Estimator(ABC):
         classes = [*engine.expected_classes, *engine.vocabulary.classes] if engine else []
         distinct = {spelling(label): label for label in classes}.values()
         return sorted(distinct, key=lambda label: (isinstance(label, str), label))
+
+
+def _answers(predictions: Predictions) -> Coded:
+    classes = predictions.classes
+    return Coded(np.where(predictions.abstained, MISSING, classes.codes), classes.values)
 
 
 def _as_array(column: Coded) -> NDArray[Any]:

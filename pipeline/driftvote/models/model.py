@@ -9,11 +9,12 @@ from driftvote.errors import DriftvoteError
 from driftvote.learn.members.nodes import merit_by_feature
 from driftvote.learn.pinning import Pinned
 from driftvote.learn.sizing import bytes_in_use, fixed_bytes, least_budget, with_room
-from driftvote.learn.state import Shape, copy_state
+from driftvote.learn.state import NONE, Shape, copy_state
 from driftvote.learn.step import Learner, Sheet, pin
+from driftvote.learn.voting.stack import PARTS, Stack
 from driftvote.models.engine import Engine, Vitals
 from driftvote.models.settings import Settings
-from driftvote.records.batch import Batch
+from driftvote.records.batch import Batch, spellings
 from driftvote.records.schema import Schema
 
 MOST_RANKED = 50  # features in the vitals
@@ -46,14 +47,21 @@ class Model(Engine):
         known = self.vocabulary
         if len(known.classes) > self.shape.classes or len(known.categories) > self.shape.categories:
             self._make_room()
-        self.step(Sheet._make(column[rows] for column in sheet))
+        self._tell_positive()
+        self.step(sheet, rows.start, rows.stop)
         return time.perf_counter() - started
 
-    def step(self, sheet: Sheet) -> None:
+    def step(self, sheet: Sheet, first: int, end: int) -> None:
         """The sheet's classes and categories must all have been through `run`."""
-        pinned, done = self._pinned or self._make_room(), 0
-        while (done := pinned.call(pinned.pointer, sheet, done)) < len(sheet.labels):
+        pinned = self._pinned or self._make_room()
+        while (first := pinned.call(pinned.pointer, sheet, first, end)) < end:
             pinned = self._make_room()
+
+    def _tell_positive(self) -> None:
+        if self.settings.positive is not None:
+            codes = map(self.vocabulary.class_code, spellings(self.settings.positive))
+            code = min((code for code in codes if code != NONE), default=NONE)
+            self.learner.decision.alerts.positive.label = code
 
     def _make_room(self) -> Pinned[Learner]:
         classes, categories = len(self.vocabulary.classes), len(self.vocabulary.categories)
@@ -62,12 +70,20 @@ class Model(Engine):
             grown = self.settings.build(shape)
             copy_state(self.learner, grown)
             self.learner, self.shape, self._pinned = grown, shape, None
+        self._tell_positive()
         self._pinned = self._pinned or pin(self.learner)
         return self._pinned
 
     def vitals(self) -> Vitals:
-        report = self.learner.members.report
-        vitals = self._vitals_of(self.learner.vote, int(report.members))
+        report, vote = self.learner.members.report, self.learner.vote
+        vitals = self._vitals_of(
+            vote.forest if isinstance(vote, Stack) else vote, int(report.members)
+        )
+        if isinstance(vote, Stack):
+            shares = (vote.weights / vote.weights.sum()).round(4).tolist()
+            vitals.trust = dict(zip(PARTS, shares, strict=True))
+        if self.settings.positive is not None:
+            vitals.alert_threshold = float(self.learner.decision.alerts.level.threshold)
         vitals.bytes = self._fixed_bytes + bytes_in_use(self.learner)
         vitals.categories = int(self.learner.record.seen.categories)
         vitals.hashed_values = int(self.learner.record.seen.hashed)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from driftvote.learn.memo import ABSTAINED, PREDICTION
 from driftvote.learn.state import NONE
 from driftvote.learn.step import new_sheet
 from driftvote.models.model import Model
@@ -56,7 +57,7 @@ class OneRecord:
             np.zeros((1, len(numeric))), np.zeros((1, len(nominal))), np.zeros(1), len(self.classes)
         )
         # A view of plain memory takes a number several times faster than an array does.
-        self._label, self.prediction = self.sheet.labels.data, self.sheet.predictions.data
+        self._label, self._memo = self.sheet.labels.data, self.sheet.memos[0].data
         self._number_bytes, self._category_bytes = (
             self.sheet.numbers.data,
             self.sheet.categories.data,
@@ -73,8 +74,12 @@ class OneRecord:
             self._label[0] = NONE if label is None else self._class_codes[label]
         except (KeyError, TypeError, struct.error):
             return False
-        self.model.step(self.sheet)
+        self.model.step(self.sheet, 0, 1)
         return True
+
+    def answer(self) -> Value | None:
+        memo = self._memo
+        return None if memo[ABSTAINED] else self.classes[int(memo[PREDICTION])]
 
     def _write(self, record: Mapping[Any, Any]) -> None:
         if len(record) != len(self._blank):

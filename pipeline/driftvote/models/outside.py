@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from driftvote.errors import DriftvoteError
+from driftvote.learn import memo
 from driftvote.learn.record import new_record
 from driftvote.learn.state import NONE, Shape
 from driftvote.learn.step import Sheet
+from driftvote.learn.voting.ballots import Ballots
 from driftvote.learn.voting.standalone import cast_vote
-from driftvote.learn.voting.vote import Ballots
 from driftvote.models.adapters import Adapter, Example, adapt
 from driftvote.models.engine import Engine, Vitals
 from driftvote.models.ensemble import VoteName, VoteSettings
@@ -56,13 +57,13 @@ class OutsideModel(Engine):
         super().__init__(schema)
         self._members = [adapt(learner, self) for learner in learners]
         size, shape = len(learners), Shape(0, 0, budget=0, classes=MOST_CLASSES)
-        self._vote, self._record = voting._vote(shape), new_record(shape)
+        self._vote, self._record = voting._vote(size, shape), new_record(shape)
         self._ballots = Ballots(np.zeros((size, MOST_CLASSES)), np.full(size, NONE), np.ones(size))
         self._numbers_in_feature: list[dict[int, int]] = [{} for _ in schema.nominal]
         self._busy = 0.0
 
     def compile(self) -> None:
-        cast_vote(self._vote, self._ballots, self._record, NONE, np.zeros(0))
+        cast_vote(self._vote, self._ballots, self._record, NONE, np.zeros(memo.WIDTH), np.zeros(0))
 
     def vitals(self) -> Vitals:
         return self._vitals_of(self._vote, len(self._members))
@@ -72,8 +73,8 @@ class OutsideModel(Engine):
         for row, example in enumerate(self._examples(sheet, batch, rows), rows.start):
             self._consult(example)
             label = sheet.labels[row]
-            sheet.predictions[row], sheet.confidences[row] = cast_vote(
-                self._vote, self._ballots, self._record, label, sheet.shares[row]
+            cast_vote(
+                self._vote, self._ballots, self._record, label, sheet.memos[row], sheet.shares[row]
             )
             for member in self._members if label != NONE else []:
                 with self._calling(member):

@@ -16,7 +16,7 @@ from driftvote.records.batch import Value
 EARLY_SECONDS = 3600  # that a label waits for its record
 MOST_REMEMBERED = 100_000  # early labels, and as many ids of records that wait no more
 
-_ENTRY_BYTES = 300  # that Python spends on a waiting record, beside its message
+_ENTRY_BYTES = 500  # that Python spends on a waiting record, beside its message
 _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
 _LABELLED, _GONE, _TAUGHT = range(3)
 
@@ -84,8 +84,7 @@ class Waiting(Struct, array_like=True, gc=False):
     value: bytes
     time: int
     offset: int | None  # None for history, which is not scored
-    prediction: Value | None = None
-    confidence: float = 0.0
+    memo: bytes = b""  # that its prediction left
 
 
 class Lesson(NamedTuple):

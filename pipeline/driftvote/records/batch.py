@@ -21,6 +21,11 @@ def spelling(value: Value) -> str:
     return str(value)
 
 
+def spellings(typed: Value) -> list[str]:
+    """What a class that the user typed may be known by: "true" is text, or JSON's true."""
+    return [spelling(typed), *{"true": ["1"], "false": ["0"]}.get(str(typed), [])]
+
+
 class Message(NamedTuple):
     """As Kafka holds it."""
 
@@ -67,6 +72,14 @@ class Coded:
         return np.array([*new_codes, MISSING])[self.codes]
 
 
+class Late(NamedTuple):
+    """Which rows only bring the label of a record that was predicted before."""
+
+    # By row: the row that predicted its record; past the last row, one of the memos; or MISSING.
+    predicted_in: NDArray[np.int64]
+    memos: NDArray[np.float64]  # that predictions in earlier batches left
+
+
 @dataclass(frozen=True)
 class Batch:
     numbers: NDArray[np.float64]  # by row and numeric feature; NaN where missing
@@ -74,7 +87,7 @@ class Batch:
     labels: Coded
     ids: NDArray[np.object_] | None = None
     weights: NDArray[np.float64] | None = None  # in learning; 1 if not given
-    repeats: NDArray[np.bool_] | None = None  # rows that only bring an earlier record's label
+    late: Late | None = None  # set last, since picking rows drops it
 
     @classmethod
     def joined(cls, *parts: Self) -> Self:
@@ -97,7 +110,6 @@ class Batch:
             self.labels[rows],
             None if self.ids is None else self.ids[rows],
             None if self.weights is None else self.weights[rows],
-            None if self.repeats is None else self.repeats[rows],
         )
 
     def present_features(self) -> NDArray[np.int64]:

@@ -22,6 +22,12 @@ class SourceChoice(Struct, frozen=True, forbid_unknown_fields=True):
     label_noise: Annotated[float, Meta(ge=0, le=1)] | None = None  # a stream's own if not given
     imbalance: Annotated[float, Meta(gt=0, lt=1)] | None = None
 
+    def drift_points(self) -> list[int]:
+        """Known only for a named stream."""
+        if self.is_file:
+            return []
+        return driftgen.named_stream(self.source, self.rows or STREAM_ROWS, self.seed).drift_points
+
     def stream_changes(self) -> dict[str, Any]:
         given = {"label_noise": self.label_noise, "imbalance": self.imbalance}
         return {key: value for key, value in given.items() if value is not None}

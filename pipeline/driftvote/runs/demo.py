@@ -9,19 +9,20 @@ from pathlib import Path
 import msgspec
 from confluent_kafka import OFFSET_BEGINNING, TopicPartition
 
-from driftvote.agents.outputs import Prediction
+from driftvote.agents.outputs import Prediction, as_columns
 from driftvote.agents.topology import prepare_topics
 from driftvote.config.pipeline import GeneratorChoice, Pipeline
 from driftvote.config.template import new_pipeline, render
 from driftvote.errors import DriftvoteError
-from driftvote.evaluation.metrics_reader import MetricsReader
-from driftvote.evaluation.predictions_file import ANSWER_COLUMNS, WritePredictions
-from driftvote.evaluation.summary import Summary, summarise
+from driftvote.evaluation.metrics import origin_of
+from driftvote.evaluation.predictions_file import WritePredictions
+from driftvote.evaluation.summary import Summary, settings_of, summarise
 from driftvote.kafka.cluster import Cluster
 from driftvote.kafka.local_broker import HOST, LocalBroker, local_broker
 from driftvote.kafka.reading import read_topic
 from driftvote.models.classifier import Classifier
 from driftvote.records.sources import RowCounts, Source
+from driftvote.report.history import History
 from driftvote.runs.workers import first_stopped, jobs_of, worker_processes
 
 
@@ -30,7 +31,8 @@ class Demo:
         self._pipeline = msgspec.structs.replace(pipeline, broker=broker.address)
         self._broker, self._folder = broker, folder
         self._cluster = Cluster(broker.address)
-        self.metrics = MetricsReader()
+        self.metrics = History()
+        self.metrics.take(origin_of(pipeline.generator or pipeline.name, late_labels=False))
 
     def run(self, expected: RowCounts, show: Callable[[], None]) -> list[Summary]:
         """Run the workers until the metrics topic accounts for every row."""
@@ -55,7 +57,9 @@ class Demo:
                         self.metrics.add(message.value() or b"")
                 show()
         return [
-            summarise(settings, total.counts(), list(total.vitals.values()))
+            summarise(
+                settings.name, settings_of(settings), total.counts(), list(total.vitals.values())
+            )
             for settings, total in zip(pipeline.classifiers.values(), totals, strict=True)
         ]
 
@@ -71,7 +75,7 @@ class Demo:
             found[prediction.model][prediction.partition].append(prediction)
         for name, partitions in found.items():
             rows = [each for turn in zip_longest(*partitions) for each in turn if each is not None]
-            write(name, 1, *([getattr(row, field) for row in rows] for field in ANSWER_COLUMNS))
+            write(name, 1, as_columns(rows))
 
 
 def demo_pipeline(

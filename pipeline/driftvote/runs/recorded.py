@@ -7,16 +7,16 @@ from typing import Any
 
 import msgspec
 
-from driftvote.agents.outputs import DeadLetter, Prediction
+from driftvote.agents.outputs import DeadLetter, Prediction, as_columns
 from driftvote.agents.topology import evaluator_role, model_role
 from driftvote.config.connection import DEFAULT_BROKER, load_connection, read_config
 from driftvote.config.pipeline import Pipeline
 from driftvote.config.template import model_tables
 from driftvote.errors import DriftvoteError
-from driftvote.evaluation.metrics import WriteMetrics
+from driftvote.evaluation.metrics import WriteMetrics, origin_of
 from driftvote.evaluation.metrics_reader import MetricsReader
-from driftvote.evaluation.predictions_file import ANSWER_COLUMNS, WritePredictions
-from driftvote.evaluation.summary import Summary, summarise
+from driftvote.evaluation.predictions_file import WritePredictions
+from driftvote.evaluation.summary import Summary, settings_of, summarise
 from driftvote.kafka.formats import json_converter
 from driftvote.kafka.transactions import Output
 from driftvote.models.classifier import Classifier
@@ -74,6 +74,8 @@ class Rerun:
     def run(self, recording: Recording) -> Iterator[int]:
         """Yields the number of messages done so far."""
         pipeline, done = self._pipeline, 0
+        if self._write_metrics:
+            self._write_metrics([origin_of(recording.path.name, bool(pipeline.labels))])
         for partition in range(recording.about.partitions):
             models = {n: model_role(pipeline, n).start(partition, None) for n in pipeline.models}
             self._evaluator = evaluator_role(pipeline).start(partition, None)
@@ -91,7 +93,13 @@ class Rerun:
             why = f" The first is a dead letter: {letter.reason}" if letter else ""
             raise DriftvoteError(f"The recording has no record that can be read.{why}")
         return [
-            summarise(settings, totals[name].counts(), list(totals[name].vitals.values()))
+            summarise(
+                settings.name,
+                settings_of(settings),
+                totals[name].counts(),
+                list(totals[name].vitals.values()),
+                bool(self._pipeline.labels),
+            )
             for name, settings in self._pipeline.classifiers.items()
         ]
 
@@ -113,8 +121,5 @@ class Rerun:
                 )
             elif topic == topics.predictions and self._predictions:
                 rows = list(map(_decoder.decode, values))
-                columns = (
-                    [getattr(row, f) for row in rows] for f in (*ANSWER_COLUMNS, *PLACE_COLUMNS)
-                )
-                self._predictions(name, self._rows[name] + 1, *columns)
+                self._predictions(name, self._rows[name] + 1, as_columns(rows))
                 self._rows[name] += len(rows)

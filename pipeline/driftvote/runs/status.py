@@ -8,6 +8,7 @@ import msgspec
 from driftvote.agents.merger import PLACE_KEY, MergerPlace
 from driftvote.agents.topology import Need, evaluator_role, mismatch, model_role, needs
 from driftvote.config.pipeline import Pipeline
+from driftvote.evaluation.metrics import Recent
 from driftvote.evaluation.metrics_reader import MetricsReader
 from driftvote.kafka.cluster import Cluster
 from driftvote.kafka.reading import read_last
@@ -31,6 +32,7 @@ class Line(msgspec.Struct):
     accuracy: float | None = None
     dead_letters: int | None = None
     labels: LabelCounts | None = None
+    recent: Recent | None = None
 
 
 class Right(msgspec.Struct):
@@ -79,7 +81,8 @@ def _add_lines(status: Status, cluster: Cluster, pipeline: Pipeline) -> None:
             if vitals := totals.vitals.get(line.partition):
                 line.records, line.bytes = vitals.records, vitals.bytes
             if comparison := metrics.comparisons.get(line.partition):
-                line.accuracy = comparison.accuracies.get(name)
+                line.recent = comparison.recent.get(name)
+                line.accuracy = line.recent.accuracy if line.recent else None
             if intake := totals.intakes.get(line.partition):
                 line.dead_letters, line.labels = intake.dead_letters, intake.labels
                 status.problems += [f"{name}[{line.partition}]: {each}" for each in intake.problems]

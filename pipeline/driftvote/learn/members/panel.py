@@ -11,7 +11,7 @@ from driftvote.learn.members.perceptrons import PerceptronRules, Perceptrons, ne
 from driftvote.learn.members.trees import TreeRules, Trees, new_trees
 from driftvote.learn.record import Record
 from driftvote.learn.state import NONE, Floats, Ints, Scratch, Shape, row
-from driftvote.learn.voting.vote import Ballots
+from driftvote.learn.voting.ballots import Ballots
 
 BaseRules = TreeRules | PerceptronRules
 

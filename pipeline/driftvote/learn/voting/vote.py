@@ -1,22 +1,23 @@
-"""Soft and majority votes, and abstaining members (Krawczyk and Cano, 2018)."""
+"""Soft and majority votes, and members that abstain: by confidence (Krawczyk and Cano, 2018), or
+by competence."""
 
 from typing import NamedTuple
 
 from driftvote.learn.compiling import compiled_methods
 from driftvote.learn.lanes import WIDTH, lane_zeros, load, spread, store
 from driftvote.learn.record import Record
-from driftvote.learn.state import NONE, Floats, Ints, Scratch, Shape, row
+from driftvote.learn.state import NONE, Floats, Scratch, Shape, row
+from driftvote.learn.voting.ballots import Ballots
+from driftvote.learn.voting.competence import Competence, new_competence
 
-SOFT, MAJORITY, STATIC, DYNAMIC = range(4)
-VOTE_RULES = {"soft": SOFT, "majority": MAJORITY, "static": STATIC, "dynamic": DYNAMIC}
-
-
-class Ballots(NamedTuple):
-    """What the members say of the record in hand."""
-
-    supports: Floats  # by member and class
-    choices: Ints  # NONE from a member that knows nothing
-    weights: Floats
+SOFT, MAJORITY, STATIC, DYNAMIC, COMPETENCE = range(5)
+VOTE_RULES = {
+    "soft": SOFT,
+    "majority": MAJORITY,
+    "static": STATIC,
+    "dynamic": DYNAMIC,
+    "competence": COMPETENCE,
+}
 
 
 class Abstaining:
@@ -30,15 +31,19 @@ class Vote(NamedTuple):
     rule: int
     threshold_step: float
     abstaining: Abstaining
+    competence: Competence
     shares: Scratch[Floats]  # the answer's probability for each class
     summed_supports: Scratch[Floats]
 
-    def decide(self, members: Ballots, record: Record) -> int:
+    def decide(self, members: Ballots, record: Record, memo: Floats) -> int:
         """Fill `shares` and return the winning class, or NONE before the first label."""
         classes = record.seen.classes
         if classes == 0:
             return NONE
-        total = self.add_up(members, classes, self.abstaining.threshold)
+        if self.rule == COMPETENCE:
+            total = self.competence.add_up(members, classes, self.shares, memo)
+        else:
+            total = self.add_up(members, classes, self.abstaining.threshold)
         if total == 0:
             total = self.add_up(members, classes, 0.0)  # when all abstain, all vote
         if total == 0:
@@ -47,17 +52,10 @@ class Vote(NamedTuple):
         for label in range(classes):
             self.shares[label] /= total
             lead = self.shares[label] - self.shares[winner]
-            if lead > 0 or (
-                lead == 0 and self.summed_supports[label] > self.summed_supports[winner]
-            ):
+            is_tie = lead == 0 and self.rule != COMPETENCE
+            if lead > 0 or (is_tie and self.summed_supports[label] > self.summed_supports[winner]):
                 winner = label
         return winner
-
-    def report(self, prediction: int, record: Record, shares: Floats) -> float:
-        """Copy as many of the shares as there is room for, and return the prediction's."""
-        for label in range(min(len(shares), record.seen.classes)):
-            shares[label] = self.shares[label]
-        return 0.0 if prediction == NONE else float(self.shares[prediction])
 
     def add_up(self, members: Ballots, classes: int, threshold: float) -> float:
         """Add up the members whose top support reaches the threshold, and return their weight."""
@@ -67,7 +65,7 @@ class Vote(NamedTuple):
         total = 0.0
         for member in range(len(members.choices)):
             choice, weight = members.choices[member], members.weights[member]
-            if choice != NONE and weight > 0 and members.supports[member, choice] >= threshold:
+            if members.votes(member) and members.supports[member, choice] >= threshold:
                 total += weight
                 self.shares[choice] += weight
                 for first in range(0, classes, WIDTH):
@@ -79,22 +77,28 @@ class Vote(NamedTuple):
                 store(self.shares, first, load(self.summed_supports, first))
         return total
 
-    def learn(self, members: Ballots, record: Record, prediction: int) -> None:
+    def learn(self, members: Ballots, record: Record, prediction: int, memo: Floats) -> None:
         state = self.abstaining
-        if self.rule in (STATIC, DYNAMIC):
+        if self.rule >= STATIC:
             for member in range(len(members.choices)):
-                choice = members.choices[member]
-                if choice != NONE and members.weights[member] > 0:
+                if members.votes(member):
                     state.ballots += 1
-                    state.abstentions += members.supports[member, choice] < state.threshold
+                    state.abstentions += self.abstained(members, member)
         if self.rule == DYNAMIC:
             step = -self.threshold_step if prediction == record.seen.label else self.threshold_step
             state.threshold = min(max(state.threshold + step, 0.0), 1.0)
+        elif self.rule == COMPETENCE:
+            self.competence.learn(members, record.seen.label, memo, record.in_hand.has_memo)
+
+    def abstained(self, members: Ballots, member: int) -> bool:
+        if self.rule == COMPETENCE:
+            return self.competence.is_silent(member)
+        return bool(members.supports[member, members.choices[member]] < self.abstaining.threshold)
 
 
-def new_vote(rule: int, threshold: float, threshold_step: float, shape: Shape) -> Vote:
+def new_vote(rule: int, threshold: float, threshold_step: float, seats: int, shape: Shape) -> Vote:
     abstaining = row(Abstaining)
     abstaining.threshold = threshold if rule in (STATIC, DYNAMIC) else 0.0
-    return Vote(
-        rule, threshold_step, abstaining, lane_zeros(shape.classes), lane_zeros(shape.classes)
-    )
+    competence = new_competence(seats if rule == COMPETENCE else 0, shape.classes)
+    shares = lane_zeros(shape.classes), lane_zeros(shape.classes)
+    return Vote(rule, threshold_step, abstaining, competence, *shares)

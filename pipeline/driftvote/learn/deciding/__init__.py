@@ -1,0 +1,1 @@
+"""From probabilities to an answer: rare classes, and declining to answer."""
