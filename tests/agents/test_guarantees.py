@@ -5,6 +5,7 @@ import signal
 from contextlib import ExitStack
 
 import psutil
+import pytest
 from confluent_kafka import TopicPartition
 
 from driftvote.kafka.cluster import Cluster
@@ -84,14 +85,15 @@ def test_a_damaged_snapshot_is_passed_over_and_a_challenger_disturbs_nothing(rig
     rig.wait_until(lambda: len(comparisons()[-1]) == 2)
 
 
-def test_a_broker_restart_changes_nothing(tmp_path):
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+def test_a_broker_restart_changes_nothing(tmp_path, stop):
     with ExitStack() as running:
         broker = running.enter_context(local_broker(tmp_path / "kafka"))
         with Rig(Cluster(broker.address), "restart", tmp_path) as rig:
             rig.configure(STREAM, generator=GENERATOR | {"rate": 30_000})
             workers = rig.start()
             rig.wait_until(lambda: rig.progress("evaluator") > 0)
-            broker.process.kill()
+            broker.process.send_signal(stop)
             running.close()
             running.enter_context(
                 local_broker(tmp_path / "kafka", int(broker.address.split(":")[1]))

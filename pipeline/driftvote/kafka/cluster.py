@@ -37,6 +37,8 @@ class Cluster:
         """Keywords are librdkafka's properties with underscores for dots."""
         named = {key.replace("_", "."): value for key, value in more.items()}
         own = {"bootstrap.servers": self.address, "reconnect.backoff.max.ms": 1000}
+        # Bootstrapping again can strand a client. We replace a client that fails instead.
+        own["metadata.recovery.strategy"] = "none"
         return own | {"logger": CLIENT_LOG} | for_librdkafka(self.security) | named
 
     @contextmanager
@@ -69,10 +71,15 @@ class Cluster:
         level = IsolationLevel.READ_COMMITTED if stable else IsolationLevel.READ_UNCOMMITTED
         # The end is read first, so that a message that arrives meanwhile is not passed over.
         ends = self.offsets(places, "latest") if isinstance(moment, datetime) else [0] * len(places)
-        answers = self._admin.list_offsets(
+        admin = self._admin  # another thread may drop it, which would cancel the request
+        answers = admin.list_offsets(
             dict.fromkeys(wanted, spec), isolation_level=level, request_timeout=TIMEOUT_SECONDS
         )
-        found = [answers[place].result().offset for place in wanted]
+        try:
+            found = [answers[place].result().offset for place in wanted]
+        except KafkaException:
+            self._forget_admin()
+            raise
         return [end if offset < 0 else offset for offset, end in zip(found, ends, strict=True)]
 
     def log_range(self, topic: str, partition: int) -> tuple[int, int]:
@@ -101,6 +108,7 @@ class Cluster:
                     f"Kafka at {self.address} could not be entered: {self._complaint.str()}. "
                     "Check the [security] settings."
                 )
+        self._forget_admin()
         raise DriftvoteError(
             f"No Kafka broker answers at {self.address} "
             f"({self._complaint.str() if self._complaint else 'timed out'}). Check the address "
@@ -141,6 +149,10 @@ class Cluster:
             return AdminClient(self.client_settings() | callback)
         except KafkaException as error:
             raise DriftvoteError(f"The [security] settings fail: {error.args[0].str()}") from None
+
+    def _forget_admin(self) -> None:
+        """A client that has seen a broker shut down may never connect again."""
+        vars(self).pop("_admin", None)
 
     def _note(self, error: KafkaError) -> None:
         is_refused = self._complaint is not None and self._complaint.code() in _REFUSALS

@@ -1,9 +1,12 @@
 """A transactional producer. Opening one fences off whoever held its id before."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import partial
 from itertools import repeat
+from threading import Thread
 from typing import Any, NamedTuple
 
 from confluent_kafka import KafkaError, KafkaException, Producer, TopicPartition
@@ -79,13 +82,33 @@ class Transactions:
 
     def send_offset(self, offset: TopicPartition, group_metadata: Any) -> None:
         self._begin()
-        self._producer.send_offsets_to_transaction([offset], group_metadata, TIMEOUT_SECONDS)
+        _in_time(partial(self._producer.send_offsets_to_transaction, [offset], group_metadata))
 
     def commit(self) -> None:
-        self._producer.commit_transaction(TIMEOUT_SECONDS)
+        _in_time(self._producer.commit_transaction)
         self.is_open = False
 
     def _begin(self) -> None:
         if not self.is_open:
             self._producer.begin_transaction()
             self.is_open = True
+
+
+def _in_time(call: Callable[[float], object]) -> None:
+    """After a broker has gone, librdkafka can ignore a timeout for ever (its issue 5511).
+
+    The call is then left behind in its thread. The next producer fences it.
+    """
+    outcome: Future[object] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(call(TIMEOUT_SECONDS))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    Thread(target=attempt, daemon=True).start()
+    try:
+        outcome.result(TIMEOUT_SECONDS + 1)
+    except TimeoutError:
+        raise KafkaException(KafkaError(KafkaError._TIMED_OUT)) from None
