@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 import psutil
 import pytest
 from confluent_kafka import TopicPartition
+from faust.exceptions import ProducerSendError
 from faust.types import TP
 
 from driftvote.kafka.batched_faust import BatchedApp
@@ -93,6 +94,17 @@ def test_rejoining_gives_up_the_partitions_until_the_group_has_answered(rig, top
             while not app.owned_partitions(topic):
                 await asyncio.sleep(0.05)
             assert app.consumer_generation_id > generation
+
+    asyncio.run(main())
+
+
+def test_a_snapshot_that_cannot_be_sent_does_not_crash_the_app(rig, topic):
+    async def main():
+        async with running(rig.cluster, topic) as (app, _, snapshots):
+            with pytest.raises((AssertionError, ProducerSendError)):
+                await snapshots.write(7, Snapshot(1, 1, b"there is no such partition"))
+            await snapshots.write(0, Snapshot(1, 1, b"state"))
+            assert (app.crashed, snapshots.newest(0).state) == (False, b"state")
 
     asyncio.run(main())
 

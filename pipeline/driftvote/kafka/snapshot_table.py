@@ -24,6 +24,8 @@ class SnapshotTable:
             changelog_topic=topic,
             recovery_buffer_size=_IN_FLIGHT,
         )
+        self._app: Any = app
+        self._changelog = changelog
         self._last_whole: dict[int, int] = {}  # its offset, by partition
 
     def newest(self, partition: int) -> Snapshot | None:
@@ -53,8 +55,16 @@ class SnapshotTable:
             group = items[first : first + _IN_FLIGHT]
             # Noted before they are sent, so that chunks which do arrive are later removed.
             self._table.data.update({key.encode(): v for key, v in group if v is not None})
-            sends = (self._table.send_changelog(k.partition, k.encode(), v) for k, v in group)
-            await asyncio.wait_for(asyncio.gather(*sends), TIMEOUT_SECONDS)
+            await asyncio.wait_for(self._send(group), TIMEOUT_SECONDS)
             for key, value in group:
                 if value is None:
                     self._table.data.pop(key.encode(), None)
+
+    async def _send(self, group: list[tuple[Key, bytes | None]]) -> None:
+        """Past Faust's buffer, in which one failed send would crash the whole app."""
+        producer = await self._app.maybe_start_producer()
+        sent = [
+            await producer.send(self._changelog, key.encode(), value, key.partition, None, None)
+            for key, value in group
+        ]
+        await asyncio.gather(*sent)

@@ -9,6 +9,7 @@ from functools import partial
 from typing import TypeVar
 
 from aiokafka.errors import KafkaError
+from faust.exceptions import ProducerSendError
 from faust.types import TP
 
 from driftvote.errors import DriftvoteError
@@ -121,7 +122,7 @@ class StatefulWorker(Worker):
         async def write(snapshot: Snapshot) -> float | None:
             try:
                 await self._snapshots.write(partition.number, snapshot)
-            except (KafkaError, TimeoutError) as error:
+            except (KafkaError, ProducerSendError, TimeoutError) as error:
                 log.warning("%s could not write a snapshot: %r", self.group, error)
                 return None
             return time.monotonic() - started
