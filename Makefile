@@ -22,15 +22,16 @@ test: install
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/learn tests/models
+	$(BIN)/python -m tests.warm_up
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest --numprocesses 2 --dist worksteal tests/learn tests/models
 
 .venv-reference/installed: reference/install reference/pins.txt pyproject.toml | install
 	reference/install .venv-reference
 	touch $@
 
 reference: .venv-reference/installed
-	.venv-reference/bin/pytest reference --disable-warnings
+	.venv-reference/bin/pytest reference --numprocesses 2 --disable-warnings
 
 # MOA's jar is in the capymoa wheel. Nothing else of it is used, so its dependencies stay out.
 benchmark-peers: install

@@ -56,7 +56,7 @@ class Rig(ExitStack):
         super().__init__()
         self.cluster, self.name, self.folder = cluster, name, folder
         self.config, self.log = folder / "pipeline.toml", folder / "workers.log"
-        self._output = self.enter_context(self.log.open("ab"))
+        self.output = self.enter_context(self.log.open("ab"))
         self.callback(lambda: print(self.log.read_text()))
 
     def configure(self, choice, *models, partitions=1, **settings):
@@ -86,7 +86,7 @@ class Rig(ExitStack):
     def start(self, role=None, *more):
         flags = ["--listen", "127.0.0.1:0", *(["--role", role] if role else []), *more]
         command = [*DRIFTVOTE, "run", str(self.config), *flags]
-        return self.enter_context(child_process(command, self._output))
+        return self.enter_context(child_process(command, self.output))
 
     def wait_until(self, condition, seconds=60):
         """Gives up at once when a worker has crashed."""

@@ -61,7 +61,7 @@ def _check_names(value: Any, kind: inspect.Type, place: str) -> None:
         case inspect.UnionType():
             for option in kind.types:
                 _check_names(value, option, place)
-        case inspect.LiteralType() if value not in kind.values:
+        case inspect.LiteralType() if value is not None and value not in kind.values:
             choices = map(str, kind.values)
             raise DriftvoteError(f"{place} cannot be {value!r}. {suggest(str(value), choices)}")
         case inspect.StructType() | inspect.DataclassType() if isinstance(value, Mapping):

@@ -57,7 +57,7 @@ def test_gzip(read):
         ("", "is empty"),
         ("a,b\n", "no rows"),
         ("a\n1\n2\n", "one column"),
-        ("1.5,2,yes\n3,4,no\n", "line 1 holds values, not column names"),
+        ("1.5,2,yes\n3,4,no\n", "line 1 holds values, not column names.*--no-header"),
         ("a,a,b\n1,2,x\n", "two columns are named 'a'"),
         ("a,b,c\n1,2,x\n1,2,x\n1,x\n", "line 4: the row does not have the header's 3 cells"),
         ("a,b\n1,x\n2,x\noops,y\n", "mostly numbers, but also 'oops'.*--nominal a"),

@@ -111,7 +111,7 @@ def test_avro_goes_through_init_and_a_model(rig, run, registry):
     rig.pipeline = load_pipeline(rig.config)
     assert rig.pipeline.schema.features == ("amount", "card.kind")
     rig.start("model")
-    rig.wait_until(lambda: " reads " in rig.log.read_text() and rig.progress() == 52)
+    rig.wait_until(lambda: " reads " in rig.log.read_text() and rig.progress("model.auto") == 52)
     assert all(p["prediction"] == p["label"] for p in rig.read(f"{rig.name}.predictions")[-20:])
     unknown, cut = rig.read(f"{rig.name}.dead-letters")
     assert ("no schema 9" in unknown["reason"], "Avro" in cut["reason"]) == (True, True)

@@ -70,4 +70,4 @@ def test_a_file_of_version_1_opens_whole_and_a_cut_one_does_not(run, tmp_path):
     assert list(Recording(FIXTURE).parts(0)) == [[first, Message(0, 6, 2000, None, None)]]
     assert json.loads(run(f"evaluate {FIXTURE} --json")[1])["model"] == "naive-bayes"
     (tmp_path / "cut").write_bytes(FIXTURE.read_bytes()[:-20])
-    assert "not a whole recording" in run("evaluate cut")[2]
+    assert "not a whole recording" in run("replay cut --to t")[2]

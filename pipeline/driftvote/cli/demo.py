@@ -24,7 +24,7 @@ def demo(
     Parameters
     ----------
     source
-        A CSV file or the name of a stream. By default a million rows of rbf-gradual, with noise.
+        A file or the name of a stream. By default a million rows of rbf-gradual, with noise.
     partitions
         How many partitions the rows are dealt to. Each has its own copy of each model.
     rate

@@ -58,7 +58,7 @@ def evaluate(
     Parameters
     ----------
     source
-        A CSV file, gzipped or not, a recording, or the name of a stream.
+        A CSV, ARFF, Parquet or JSON Lines file, - for stdin, a recording, or the name of a stream.
     seeds
         Run this many seeds in turn, and give the mean and the spread.
     delay

@@ -1,7 +1,13 @@
 from pathlib import Path
 from typing import Any
 
-from driftvote.cli.options import ClusterOptions, ColumnOptions, ModelOptions, Partitions
+from driftvote.cli.options import (
+    ClusterOptions,
+    ColumnOptions,
+    FormatOptions,
+    ModelOptions,
+    Partitions,
+)
 from driftvote.defaults import DEFAULT_SEED
 from driftvote.errors import DriftvoteError
 
@@ -16,6 +22,7 @@ def init(
     cluster: ClusterOptions = ClusterOptions(),
     models: ModelOptions = ModelOptions(),
     columns: ColumnOptions = ColumnOptions(),
+    reading: FormatOptions = FormatOptions(),
     partitions: Partitions = 1,
     out: Path = Path("pipeline.toml"),
     force: bool = False,
@@ -25,7 +32,7 @@ def init(
     Parameters
     ----------
     source
-        A CSV file, gzipped or not, or the name of a stream.
+        A CSV, ARFF, Parquet or JSON Lines file, - for stdin, or the name of a stream.
     name
         The pipeline's name, which starts the names of its topics.
     topic
@@ -41,10 +48,9 @@ def init(
     """
     import msgspec
 
-    from driftvote.cli.printing import note, open_source
+    from driftvote.cli.printing import note, note_schema, open_source
     from driftvote.config.template import new_pipeline, render
     from driftvote.kafka.cluster import naming_kafka_errors
-    from driftvote.records.choices import SourceChoice
     from driftvote.runs.sampling import sample_topic
 
     classifiers, connection = models.classifiers(DEFAULT_SEED), cluster.connection()
@@ -53,13 +59,11 @@ def init(
     if out.exists() and not force:
         raise DriftvoteError(f"{out} exists. Choose another --out, or replace it with --force.")
     if topic is None:
-        schema = open_source(SourceChoice(str(source)), columns.choices()).schema
+        schema = open_source(reading.choice(str(source)), columns.choices()).schema
     else:
         with naming_kafka_errors():
             schema, left_out = sample_topic(connection, topic, labels_topic, columns.choices())
-        note(f"{topic}: {schema.describe()}")
-        if left_out:
-            note(f"Left out: {', '.join(f'{field!r} ({why})' for field, why in left_out.items())}")
+        note_schema(topic, schema, left_out)
     named = {"records": topic, "labels": labels_topic}
     settings: dict[str, Any] = msgspec.to_builtins(connection) | {
         "topics": {role: given for role, given in named.items() if given},

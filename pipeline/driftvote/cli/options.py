@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter, validators
 
@@ -20,7 +20,23 @@ Partitions = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=100
 
 @Parameter(name="*")
 @dataclass
-class RowOptions:
+class FormatOptions:
+    no_header: bool = False
+    "A CSV file's first row holds values. The columns are then column1, column2 and so on."
+
+    decimal: Literal[".", ","] | None = None
+    "A CSV file's decimal mark. Any other between groups of three digits is for thousands."
+
+    def choice(self, source: str) -> "SourceChoice":
+        from driftvote.records.choices import SourceChoice
+        from driftvote.validation import convert
+
+        return convert({"source": source, **vars(self)}, SourceChoice, "The flags")
+
+
+@Parameter(name="*")
+@dataclass
+class RowOptions(FormatOptions):
     rows: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None
     "Stop after this many rows. A named stream's drift points scale with it."
 
@@ -36,12 +52,6 @@ class RowOptions:
     seed: Annotated[int, Parameter(validator=validators.Number(gte=0))] = DEFAULT_SEED
     "Fixes the stream, the noise and the models."
 
-    def choice(self, source: str) -> "SourceChoice":
-        from driftvote.records.choices import SourceChoice
-        from driftvote.validation import convert
-
-        return convert({"source": source, **vars(self)}, SourceChoice, "The flags")
-
 
 @Parameter(name="*")
 @dataclass
@@ -55,13 +65,18 @@ class ColumnOptions:
     nominal: list[str] = field(default_factory=list)
     "Read this column as categories. May be repeated."
 
+    numeric: list[str] = field(default_factory=list)
+    "Read this column as numbers, even if it looks like an id or a time. May be repeated."
+
     ignore: list[str] = field(default_factory=list)
     "Leave this column out. May be repeated."
 
     def choices(self) -> "ColumnChoices":
         from driftvote.records.choices import ColumnChoices
 
-        return ColumnChoices(self.target, self.id, tuple(self.nominal), tuple(self.ignore))
+        return ColumnChoices(
+            self.target, self.id, *map(tuple, (self.nominal, self.ignore, self.numeric))
+        )
 
 
 @Parameter(name="*")

@@ -33,8 +33,15 @@ def open_source(
 ) -> Source:
     source = Source(choice, columns)
     if not quietly:
-        note(f"{choice.source}: {source.schema.describe()}")
+        note_schema(choice.source, source.schema, source.left_out)
     return source
+
+
+def note_schema(source: str, schema: Schema, left_out: dict[str, str]) -> None:
+    note(f"{source}: {schema.describe()}")
+    if left_out:
+        columns = ", ".join(f"{name!r} ({why})" for name, why in left_out.items())
+        note(f"Left out: {columns}. --nominal or --numeric keeps one.")
 
 
 def refuse_to_replace(source: str, *outputs: Path | None) -> None:

@@ -13,7 +13,7 @@ def publish(
     config
         The pipeline's TOML file.
     source
-        A CSV file, gzipped or not, or the name of a stream.
+        A CSV, ARFF, Parquet or JSON Lines file, - for stdin, or the name of a stream.
     rate
         Records a second. By default, flat out.
     """

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -21,6 +21,8 @@ class SourceChoice(Struct, frozen=True, forbid_unknown_fields=True):
     seed: Seed = DEFAULT_SEED
     label_noise: Annotated[float, Meta(ge=0, le=1)] | None = None  # a stream's own if not given
     imbalance: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    no_header: bool = False
+    decimal: Literal[".", ","] | None = None  # inferred if not given
 
     def drift_points(self) -> list[int]:
         """Known only for a named stream."""
@@ -45,3 +47,4 @@ class ColumnChoices:
     id: str | None = None
     nominal: Sequence[str] = ()
     ignore: Sequence[str] = ()
+    numeric: Sequence[str] = ()

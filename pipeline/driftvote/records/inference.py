@@ -9,6 +9,7 @@ import pyarrow as pa
 from driftvote.errors import DriftvoteError, suggest
 from driftvote.records.cells import not_numbers, tidy, to_numbers
 from driftvote.records.choices import ColumnChoices
+from driftvote.records.ids_and_times import ID_NAME, why_no_feature
 from driftvote.records.schema import Schema
 
 _MOST_FRACTIONAL_CLASSES = 20
@@ -28,49 +29,84 @@ def decimal_mark(cells: pa.Array) -> str:
     return "," if not_numbers(cells, ",").sum() < not_numbers(cells, ".").sum() else "."
 
 
-def infer_schema(sample: Mapping[str, pa.Array], choices: ColumnChoices, source: str) -> Schema:
-    """A column is numeric if it holds only numbers. The target defaults to the last column."""
-    names = list(sample)
+def infer_schema(
+    sample: Mapping[str, pa.Array], choices: ColumnChoices, source: str, declared: Mapping[str, str]
+) -> tuple[Schema, dict[str, str]]:
+    """The schema, and why each column was left out that the user did not name.
 
-    def find(name: str, flag: str) -> str:
-        return find_column(name, names, source, f"Choose one with {flag}.")
+    A column is numeric if it holds only numbers. The target defaults to the last that is kept.
+    `declared` has what the format itself says: numeric, nominal, or a reason to leave it out.
+    """
 
-    identity = None if choices.id is None else find(choices.id, "--id")
-    nominal = {find(name, "--nominal") for name in choices.nominal}
-    ignored = {identity, *(find(name, "--ignore") for name in choices.ignore)}
-    kept = [name for name in names if name not in ignored]
-    if len(kept) < 2:
-        raise DriftvoteError(f"{source} needs a target and at least one feature.")
-    target = kept[-1] if choices.target is None else find(choices.target, "--target")
-    if target not in nominal:
-        _check_target(sample[target], target, source)
-    features = [name for name in kept if name != target]
-    nominal |= {
-        name for name in features if name not in nominal and _is_text(sample[name], name, source)
+    def find(flag: str, *wanted: str | None) -> list[str]:
+        return [
+            find_column(n, list(sample), source, f"Choose one with {flag}.") for n in wanted if n
+        ]
+
+    identity, target = find("--id", choices.id), find("--target", choices.target)
+    nominal, numeric = find("--nominal", *choices.nominal), find("--numeric", *choices.numeric)
+    ignored = {*identity, *find("--ignore", *choices.ignore)}
+    left_out = {
+        name: reason
+        for name in sample
+        if name not in (*ignored, *target, *nominal, *numeric)
+        and (reason := _why_left_out(name, sample[name], declared.get(name)))
     }
-    return Schema(
-        target=target,
-        id=identity,
-        numeric=tuple(name for name in features if name not in nominal),
-        nominal=tuple(name for name in features if name in nominal),
+    kept = [name for name in sample if name not in ignored and name not in left_out]
+    if len(kept) < 2:
+        gone = "".join(f" {name!r} is {why}." for name, why in left_out.items())
+        raise DriftvoteError(f"{source} needs a target and at least one feature.{gone}")
+    (label,) = target or kept[-1:]
+    if label not in nominal and declared.get(label) != "nominal":
+        _check_target(sample[label], label, source)
+    features = [name for name in kept if name != label]
+
+    def is_nominal(name: str) -> bool:
+        if name in (*nominal, *numeric):
+            return name in nominal
+        if name in declared:
+            return declared[name] == "nominal"
+        return bool(ID_NAME.search(name)) or _is_text(sample[name], name, source)
+
+    kinds = {name: is_nominal(name) for name in features}
+    schema = Schema(
+        target=label,
+        id=identity[0] if identity else None,
+        numeric=tuple(name for name in features if not kinds[name]),
+        nominal=tuple(name for name in features if kinds[name]),
     )
+    return schema, left_out
+
+
+def _why_left_out(name: str, cells: pa.Array, declared: str | None) -> str | None:
+    if declared not in (None, "numeric", "nominal"):
+        return declared
+    present = tidy(cells).drop_null()
+    has_words = not_numbers(present, decimal_mark(present)).sum() > len(present) / 2
+    texts = present.to_pylist()
+    return why_no_feature(name, texts, has_words and not all(map(_is_figure, texts)))
+
+
+def _is_figure(text: str) -> bool:
+    """A number with a unit or with separators is a mistake to point out, and no id."""
+    return bool(re.fullmatch(r"[-+(]?[$€£¥]?\s?\d[\d\s'\u2019.,]*\s?[%$€£¥]?\)?", text))
 
 
 def _is_text(cells: pa.Array, name: str, source: str) -> bool:
     """A few words among many numbers are more likely mistakes than categories."""
     present = tidy(cells).drop_null()
     is_word = not_numbers(present, decimal_mark(present))
-    words, numbers = present.filter(is_word), present.filter(~is_word)
-    if len(words) and all(map(_GROUPED.fullmatch, words.to_pylist())):
+    words, numbers = present.filter(is_word).to_pylist(), present.filter(~is_word)
+    way_out = f"read the column as categories with --nominal {name}."
+    if words and all(map(_GROUPED.fullmatch, words)):
         raise DriftvoteError(
-            f"{source}: the column {name!r} holds {words[0].as_py()!r}, which looks like a number "
-            "with thousands separators. Save the file without them, or read the column as "
-            f"categories with --nominal {name}."
+            f"{source}: the column {name!r} holds {words[0]!r}, which looks like a number with "
+            f"thousands separators. Name the decimal mark with --decimal, or {way_out}"
         )
-    if 0 < len(words) <= len(numbers):
+    if 0 < len(words) <= len(numbers) or (words and all(map(_is_figure, words))):
         raise DriftvoteError(
-            f"{source}: the column {name!r} holds mostly numbers, but also {words[0].as_py()!r}. "
-            f"Mend the value, or read the column as categories with --nominal {name}."
+            f"{source}: the column {name!r} holds mostly numbers, but also {words[0]!r}. "
+            f"Mend the value, or {way_out}"
         )
     return len(words) > 0
 
@@ -78,10 +114,13 @@ def _is_text(cells: pa.Array, name: str, source: str) -> bool:
 def _check_target(cells: pa.Array, name: str, source: str) -> None:
     distinct = tidy(cells).drop_null().unique()
     mark = decimal_mark(distinct)
-    if len(distinct) > _MOST_FRACTIONAL_CLASSES and not not_numbers(distinct, mark).any():
-        numbers = to_numbers(distinct, mark)
-        if (numbers != np.round(numbers)).any() or 2 * len(distinct) > max(len(cells), 400):
-            raise DriftvoteError(
-                f"{source}: the target {name!r} looks continuous, with {len(distinct)} different "
-                f"numbers in {len(cells)} rows. Choose a column of classes with --target."
-            )
+    if not_numbers(distinct, mark).any():
+        return
+    numbers = to_numbers(distinct, mark)
+    has_fractions = (numbers != np.round(numbers)).any()
+    is_many = len(distinct) > min(_MOST_FRACTIONAL_CLASSES, max(len(cells) / 2, 4))
+    if (has_fractions and is_many) or 2 * len(distinct) > max(len(cells), 400):
+        raise DriftvoteError(
+            f"{source}: the target {name!r} looks continuous, with {len(distinct)} different "
+            f"numbers in {len(cells)} rows. Choose a column of classes with --target."
+        )

@@ -1,7 +1,7 @@
 """A topic in one Parquet file. Each row group holds messages of one partition, in order."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -51,10 +51,9 @@ def write_recording(path: Path, about: About, parts: Iterable[list[Message]]) ->
 
 
 def is_recording(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(4) == b"PAR1"
+    with suppress(OSError, ValueError):
+        return path.is_file() and _KEY in (pq.read_schema(path).metadata or {})
+    return False
 
 
 class Recording:

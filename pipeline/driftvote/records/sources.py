@@ -11,14 +11,23 @@ import driftgen
 from driftvote.errors import DriftvoteError, suggest
 from driftvote.records.batch import MISSING, Batch, Coded, Value
 from driftvote.records.choices import STREAM_ROWS, ColumnChoices, SourceChoice
-from driftvote.records.csv_file import CsvFile
+from driftvote.records.files.arff_file import ArffFile
+from driftvote.records.files.columns import ColumnReader
+from driftvote.records.files.csv_file import CsvFile
+from driftvote.records.files.json_lines_file import JsonLinesFile
+from driftvote.records.files.opening import STDIN, DataFile
+from driftvote.records.files.parquet_file import ParquetFile
 from driftvote.records.recording import is_recording
 from driftvote.records.schema import Schema
 
 
 class Reader(Protocol):
     schema: Schema
-    progress: float  # from 0 to 1
+    left_out: dict[str, str]  # columns, with the reason
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1."""
 
     def batches(self) -> Iterator[Batch]: ...
 
@@ -32,7 +41,7 @@ class Source:
     def __init__(self, choice: SourceChoice, columns: Schema | ColumnChoices) -> None:
         self.choice = choice
         self._reader = _open(choice, columns)
-        self.schema = self._reader.schema
+        self.schema, self.left_out = self._reader.schema, self._reader.left_out
         self._rows_read = 0
 
     @property
@@ -76,10 +85,10 @@ def _open(choice: SourceChoice, columns: Schema | ColumnChoices) -> Reader:
         return _NamedStream(choice, columns)
     if is_recording(path):
         raise DriftvoteError(f"{path} is a recording, which `evaluate` and `replay` read.")
-    if path.exists():
+    if choice.source == STDIN or path.exists():
         if choice.stream_changes():
             raise DriftvoteError("Label noise and imbalance apply to named streams, not to files.")
-        return CsvFile(path, columns)
+        return _open_file(DataFile(choice.source), choice, columns)
     if path.suffix or len(path.parts) > 1:
         raise DriftvoteError(f"There is no file {choice.source}.")
     raise DriftvoteError(
@@ -88,12 +97,25 @@ def _open(choice: SourceChoice, columns: Schema | ColumnChoices) -> Reader:
     )
 
 
+def _open_file(file: DataFile, choice: SourceChoice, columns: Schema | ColumnChoices) -> Reader:
+    match file.format():
+        case "json-lines":
+            return JsonLinesFile(file, columns)
+        case "arff":
+            return ColumnReader(file, ArffFile(file), columns)
+        case "parquet":
+            return ColumnReader(file, ParquetFile(file), columns)
+        case "csv":
+            return ColumnReader(file, CsvFile(file, choice), columns)
+
+
 class _NamedStream:
     def __init__(self, choice: SourceChoice, columns: Schema | ColumnChoices) -> None:
         stream = driftgen.named_stream(choice.source, choice.rows or STREAM_ROWS, choice.seed)
         self._stream = replace(stream, **choice.stream_changes())
         layout = self._stream.layout
         self.progress = 0.0
+        self.left_out: dict[str, str] = {}
         self.schema = Schema(
             target="class",
             numeric=tuple(name for name in layout.features if name not in layout.categories),

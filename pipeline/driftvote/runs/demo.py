@@ -21,6 +21,7 @@ from driftvote.kafka.cluster import Cluster
 from driftvote.kafka.local_broker import HOST, LocalBroker, local_broker
 from driftvote.kafka.reading import read_topic
 from driftvote.models.classifier import Classifier
+from driftvote.records.files.opening import DataFile
 from driftvote.records.sources import RowCounts, Source
 from driftvote.report.history import History
 from driftvote.runs.workers import first_stopped, jobs_of, worker_processes
@@ -83,7 +84,7 @@ def demo_pipeline(
 ) -> Pipeline:
     pipeline = new_pipeline("demo", f"{HOST}:0", partitions, source.schema, models)
     choice = source.choice
-    name = str(Path(choice.source).resolve()) if choice.is_file else choice.source
+    name = str(DataFile(choice.source).path.resolve()) if choice.is_file else choice.source
     settings = msgspec.structs.asdict(choice) | {"source": name, "rate": rate}
     pipeline.generator = msgspec.convert(settings, GeneratorChoice)
     return pipeline

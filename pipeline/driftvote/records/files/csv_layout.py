@@ -20,7 +20,7 @@ class CsvLayout:
     names: tuple[str, ...]
 
 
-def find_layout(lines: list[str], name: str) -> CsvLayout:
+def find_layout(lines: list[str], name: str, no_header: bool) -> CsvLayout:
     """The separator gives the most even rows; the header is the first row that fills them."""
     tables = {separator: _rows(lines, separator) for separator in SEPARATORS}
     if not tables[","]:
@@ -44,8 +44,10 @@ def find_layout(lines: list[str], name: str) -> CsvLayout:
             f"{name}, line {line}: the header has {len(header)} names, "
             f"but most rows have {width} cells."
         )
-    _check_header(header, f"{name}, line {line}")
-    below = [cells for cells in table.values() if len(cells) == width]
+    below = [cells for number, cells in table.items() if len(cells) == width and number > line]
+    if no_header:
+        return CsvLayout(separator, line - 1, tuple(f"column{n + 1}" for n in range(width)))
+    _check_header(header, below, f"{name}, line {line}")
     names = [
         cell or (f"column{index + 1}" if any(cells[index] for cells in below) else "")
         for index, cell in enumerate(header)
@@ -70,13 +72,19 @@ def _evenness(table: dict[int, list[str]]) -> tuple[int, int]:
     return (sum(len(cells) == width for cells in table.values()) if width > 1 else 0), width
 
 
-def _check_header(header: list[str], place: str) -> None:
+def _check_header(header: list[str], below: list[list[str]], place: str) -> None:
     numbers = [cell for cell in header if _NUMBER.fullmatch(cell)]
     counts_up = all(cell.isdigit() for cell in numbers) and all(
         int(second) == int(first) + 1 for first, second in pairwise(numbers)
     )
-    if len(numbers) * 2 >= len(header) and not (counts_up and len(numbers) > 1):
-        raise DriftvoteError(f"{place} holds values, not column names. Add a header row above it.")
+    is_numbered = counts_up and len(numbers) > 1
+    recurring = [
+        cell
+        for index, cell in enumerate(header)
+        if _NUMBER.fullmatch(cell) or any(row[index] == cell for row in below if row != header)
+    ]
+    if len(recurring) * 2 >= len(header) and not is_numbered:
+        raise DriftvoteError(f"{place} holds values, not column names. Say so with --no-header.")
     name, count = Counter(filter(None, header)).most_common(1)[0]
     if count > 1:
         raise DriftvoteError(f"{place}: two columns are named {name!r}. Rename one.")

@@ -1,0 +1,1 @@
+"""The formats that a SOURCE may have."""

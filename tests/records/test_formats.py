@@ -1,0 +1,142 @@
+"""Every format gives the rows of the clean CSV."""
+
+import datetime
+import gzip
+import io
+import json
+import subprocess
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from driftvote.errors import DriftvoteError
+from driftvote.records.choices import ColumnChoices, SourceChoice
+from driftvote.records.schema import Schema
+from driftvote.records.sources import Source
+from tests.rig import DRIFTVOTE
+
+ROWS = [(1000.5 + n, ["New York", "it's"][n % 2], "ab"[n % 3 > 0]) for n in range(30)]
+FRAME = pd.DataFrame(ROWS, columns=["size", "town", "kind"])
+DAYS = [datetime.date(2026, 1, 1 + n % 28) for n in range(30)]
+ARFF = """% a comment
+@RELATION things
+@attribute 'size' REAL
+@attribute town {'New York', "it's"}
+@attribute day date "yyyy-MM-dd"
+@attribute kind{a,b} % the class
+
+@DATA
+"""
+
+
+def parquet(frame):
+    pq.write_table(pa.Table.from_pandas(frame), buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def read(tmp_path, content, columns=None, **choice):
+    (tmp_path / "data").write_bytes(content if isinstance(content, bytes) else content.encode())
+    source = Source(SourceChoice(str(tmp_path / "data"), **choice), columns or ColumnChoices())
+    return source.schema, [
+        row for batch in source.batches() for row in zip(*batch.columns(), strict=True)
+    ]
+
+
+CONTENTS = {
+    "tsv": FRAME.to_csv(sep="\t", index=False),
+    "an index and an id": FRAME.assign(orderId=range(90, 60, -1)).to_csv(),
+    **{
+        f"dates like {form}": FRAME.assign(day=[d.strftime(form) for d in DAYS]).to_csv(index=False)
+        for form in ("%Y-%m-%d", "%d/%m/%y", "%d.%m.%Y %H:%M", "%b %d, %Y", "%d %B %Y")
+    },
+    "json lines": "\ufeff" + FRAME.to_json(orient="records", lines=True).replace("\n", "\r\n\n"),
+    "parquet": parquet(FRAME.astype({"town": "category"}).assign(day=DAYS, tags=[[1]] * 30)),
+    "dense arff": ARFF + "".join(f'{x}, "{town}" ,?,{y}\r\n' for x, town, y in ROWS),
+    "sparse arff": ARFF
+    + "".join(
+        f"{{0 {x}" + ", 1 'it\\'s'" * (town == "it's") + ",3 b" * (y == "b") + "}\n"
+        for x, town, y in ROWS
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CONTENTS)
+@pytest.mark.parametrize("zipped", [False, True])
+def test_it_reads_like_the_clean_file(tmp_path, name, zipped):
+    content = CONTENTS[name] if name == "parquet" else CONTENTS[name].encode()
+    found = read(tmp_path, gzip.compress(content) if zipped else content)
+    assert found == (Schema(target="kind", numeric=("size",), nominal=("town",)), ROWS)
+
+
+def test_flags_settle_what_is_ambiguous(tmp_path):
+    assert read(tmp_path, FRAME.to_csv(index=False, header=False), no_header=True)[1] == ROWS
+    grouped = "a;b\n1.234;x\n12.345,5;y\n"
+    assert read(tmp_path, grouped, decimal=",")[1] == [(1234, "x"), (12345.5, "y")]
+    schema, _ = read(tmp_path, FRAME.to_csv(), ColumnChoices(numeric=("column1",)))
+    assert schema.numeric == ("column1", "size")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("x,o,win\no,x,loss\nx,o,win\nx,x,win\n", "--no-header"),
+        ("a,b\n5%,x\n7%,y\n", "'5%'.*--nominal a"),
+        (ARFF + "1,Oslo,?,a\n", "line 9: 'Oslo' is not among the values of 'town'"),
+        (ARFF + "1,?,?,a\n% gap\nbig,?,?,a\n", "line 11: 'big' in the numeric column"),
+        (ARFF + "1,?,a\n", "line 9: the row has 3 values for 4"),
+        (ARFF + "{9 1}\n", "index below 4"),
+        (ARFF + "1,?,?,a,{2}\n", "weights"),
+        (ARFF.replace("REAL", "relational"), "line 3: the type of 'size'"),
+        ('{"x": 1, "y": "a"}\n' * 1500 + '{"x": "big", "y": "a"}', r"line 1501: .*\$\.x"),
+        ('{"x": 1, "y": "a"}\n{"y": "a", "x": 2}', "--target"),
+        ('{\n"x": 1\n}', "line 1: .*one JSON object"),
+        ('[{"x": 1}]', "one object a line"),
+        (parquet(FRAME)[:-9], "cannot be read as Parquet"),
+        (parquet(pd.DataFrame({"x": ["1"] * 1500 + ["big"], "y": "a"})), "row 1,501: 'big'"),
+    ],
+    ids=lambda value: repr(value)[-30:],
+)
+def test_a_fault_is_named_with_its_place(tmp_path, content, message):
+    with pytest.raises(DriftvoteError, match=message):
+        read(tmp_path, content)
+
+
+def test_standard_input():
+    command = [*DRIFTVOTE, "evaluate", "-", "--model", "naive-bayes", "--seeds", "2", "--json"]
+    done = subprocess.run(command, input=gzip.compress(CONTENTS["parquet"]), capture_output=True)
+    assert json.loads(done.stdout)["rows"] == 30
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("weather.numeric.arff", (14, 2, 2)),
+        ("iris.arff", (150, 4, 0)),
+        ("labor.arff", (57, 8, 8)),
+        ("credit-g.arff", (1000, 7, 13)),
+        ("powersupply.arff", (29_928, 2, 0)),
+        ("sparseDataSet-test.arff", (61, 0, 504)),
+        ("hypothyroid.csv", (3772, 7, 22)),
+        ("airlines-sample.csv", (499, 4, 3)),
+        ("appleStocks2011.arff", "looks continuous"),
+        ("FilterTest.arff", "looks continuous"),
+        ("house-regression.arff", "looks continuous"),
+        ("USArrests.csv", "looks continuous"),
+        ("dates.arff", "is a time"),
+    ],
+)
+def test_files_from_other_programs(real_data, name, expected):
+    if not (path := real_data.parent / "formats" / name).exists():
+        pytest.skip("There is no folder of format samples beside DRIFTVOTE_DATA")
+    if isinstance(expected, str):
+        with pytest.raises(DriftvoteError, match=expected):
+            Source(SourceChoice(str(path)), ColumnChoices())
+    else:
+        source = Source(SourceChoice(str(path)), ColumnChoices())
+        assert (
+            source.check().rows,
+            len(source.schema.numeric),
+            len(source.schema.nominal),
+        ) == expected
