@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import os
 import signal
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable
@@ -15,6 +17,8 @@ from driftvote.kafka.roles import Observation
 from driftvote.kafka.transactions import COMMIT_SECONDS, TransactionLostError, losing_transactions
 
 log = logging.getLogger(__name__)
+
+_STOP_SECONDS = 5.0
 
 
 class Standing(NamedTuple):
@@ -67,6 +71,7 @@ class Worker(ABC):
             await self._on_revoked()
         finally:
             self._finish()
+            self._limit_the_exit()
             await self.app.stop()
             for task in tasks:
                 task.cancel()
@@ -116,6 +121,20 @@ class Worker(ABC):
                 self.forget()
                 if not self._outcome.done():
                     self._outcome.set_exception(fault)
+
+    def _limit_the_exit(self) -> None:
+        """Faust can hang when it is stopped while starting. Its work is committed by now."""
+        fault = self._outcome.exception()
+
+        def leave() -> None:
+            log.log(
+                logging.ERROR if fault else logging.WARNING, "%s", fault or "Faust did not stop."
+            )
+            os._exit(1 if fault else 0)
+
+        timer = threading.Timer(_STOP_SECONDS, leave)
+        timer.daemon = True
+        timer.start()
 
     def _finish(self) -> None:
         if not self._outcome.done():
