@@ -71,15 +71,19 @@ class Cluster:
         level = IsolationLevel.READ_COMMITTED if stable else IsolationLevel.READ_UNCOMMITTED
         # The end is read first, so that a message that arrives meanwhile is not passed over.
         ends = self.offsets(places, "latest") if isinstance(moment, datetime) else [0] * len(places)
-        admin = self._admin  # another thread may drop it, which would cancel the request
-        answers = admin.list_offsets(
-            dict.fromkeys(wanted, spec), isolation_level=level, request_timeout=TIMEOUT_SECONDS
-        )
+
+        def ask() -> list[int]:
+            admin = self._admin  # another thread may drop it, which would cancel the request
+            answers = admin.list_offsets(
+                dict.fromkeys(wanted, spec), isolation_level=level, request_timeout=TIMEOUT_SECONDS
+            )
+            return [answers[place].result().offset for place in wanted]
+
         try:
-            found = [answers[place].result().offset for place in wanted]
-        except KafkaException:
+            found = ask()
+        except KafkaException:  # the client's view of the leaders may date from before a restart
             self._forget_admin()
-            raise
+            found = ask()
         return [end if offset < 0 else offset for offset, end in zip(found, ends, strict=True)]
 
     def log_range(self, topic: str, partition: int) -> tuple[int, int]:
