@@ -8,6 +8,7 @@ from river import drift, ensemble, forest, naive_bayes, tree
 from driftvote.records.schema import Schema
 
 MOA_LEARNERS = {
+    "auto": "meta.AdaptiveRandomForest -s 10",  # the nearest thing
     "naive-bayes": "bayes.NaiveBayes",
     "hoeffding-tree": "trees.HoeffdingTree",
     "adaptive-tree": "trees.HoeffdingAdaptiveTree",
