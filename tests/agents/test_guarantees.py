@@ -1,6 +1,7 @@
 """Exactly once, on a real broker, with real crashes."""
 
 import random
+import re
 import signal
 from contextlib import ExitStack
 
@@ -51,6 +52,7 @@ def test_a_30_mb_model_killed_in_the_middle_of_a_snapshot_goes_on(rig):
     assert chunk.key()[:-1] + b"manifest" not in keys
     second = rig.start()
     rig.wait_until(lambda: rig.progress("evaluator") == 12_000)
+    rig.wait_until(lambda: re.search(r"records_total\S+ 12000", rig.get("/metrics")[1]))
     second.terminate()
     assert second.wait(30) == 0
     rig.assert_undisturbed()

@@ -78,7 +78,7 @@ def test_a_fault_is_named_with_its_place(read, content, message):
 
 
 def test_a_cut_gzip_file_is_refused(read):
-    whole = gzip.compress(b"a,b\n" + b"".join(b"%d,x\n" % n for n in range(400_000)))
+    whole = gzip.compress(b"a,b\n" + b"".join(b"%d.5,x\n" % n for n in range(400_000)))
     with pytest.raises(DriftvoteError, match=r"(?i)truncated"):
         read(whole[:-5000], name="data.csv.gz")
 

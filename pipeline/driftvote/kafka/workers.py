@@ -123,7 +123,7 @@ class Worker(ABC):
                     self._outcome.set_exception(fault)
 
     def _limit_the_exit(self) -> None:
-        """Faust can hang when it is stopped while starting. Its work is committed by now."""
+        """Faust can hang when it is stopped while joining. Its work is committed by now."""
         fault = self._outcome.exception()
 
         def leave() -> None:
