@@ -31,6 +31,7 @@ def test_a_planted_change_is_found_as_soon(name):
         )
         delays.append([next((row - 1500 for row in rows if row >= 1500), 1500) for rows in both])
     ours, theirs = np.median(delays, axis=0)
-    assert 0 < ours <= 1.15 * theirs < 1500
+    slack = max(0.15 * theirs, 32)  # records; ADWIN looks only that often
+    assert 0 < ours <= theirs + slack < 1500
     # Its ADWIN takes three times as long as the bound in the paper, which ours follows.
-    assert name == "adwin" or ours >= 0.85 * theirs
+    assert name == "adwin" or ours >= theirs - slack
