@@ -28,7 +28,9 @@ COUNTERPARTS = {
         trees.HoeffdingTreeClassifier(), SIZE, random_state=1
     ),
     "arf": lambda: meta.AdaptiveRandomForestClassifier(SIZE, random_state=1),
-    "srp": lambda: meta.StreamingRandomPatchesClassifier(n_estimators=10, random_state=1),
+    "srp": lambda: meta.StreamingRandomPatchesClassifier(
+        n_estimators=SIZE, subspace_size=100, random_state=1
+    ),
     "dwm": lambda: meta.DynamicWeightedMajorityClassifier(n_estimators=SIZE),
     "awe": lambda: meta.AccuracyWeightedEnsembleClassifier(
         n_estimators=SIZE,
@@ -53,8 +55,9 @@ def prequential(models):
 
 @pytest.mark.parametrize("name", COUNTERPARTS)
 def test_ours_is_no_less_accurate_under_its_evaluator(name):
-    # Three patches of three features would be a lottery, so srp keeps its ten.
-    settings = {"size": SIZE} if hasattr(MODELS[name], "size") and name != "srp" else {}
+    settings = {"size": SIZE} if hasattr(MODELS[name], "size") else {}
+    if name == "srp":  # three patches of three features would be a lottery
+        settings["features"] = 1
     ours, theirs = prequential([MODELS[name](**settings), COUNTERPARTS[name]()])
     assert theirs > 0.6
     assert ours > theirs - 0.015
