@@ -34,8 +34,11 @@ reference: .venv-reference/installed
 	.venv-reference/bin/pytest reference --numprocesses 2 --disable-warnings
 
 # MOA's jar is in the capymoa wheel. Nothing else of it is used, so its dependencies stay out.
+# Quix Streams needs an older confluent-kafka than ours, so it has an environment of its own.
 benchmark-peers: install
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps capymoa==0.15.1
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-quix
+	$(BIN)/uv pip install --quiet --python .venv-quix/bin/python quixstreams==3.28.1 river==0.28.0
 
 pins: | $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

@@ -28,7 +28,7 @@ def main(sources: list[str], /, *, rows: int = 20_000) -> None:
             configure(name, {}).partial_fit([[0]], [0])  # loads the machine code
             ours, river = (
                 run_one_by_one(model, data).microseconds
-                for model in (configure(name, {}), river_model(name, data.schema))
+                for model in (configure(name, {}), river_model(name, [*data.schema.nominal]))
             )
             print(
                 f"{data.name} {name}: {ours:.1f} µs, River {river:.1f} ({river / ours:.1f} times)"

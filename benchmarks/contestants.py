@@ -78,7 +78,7 @@ def run_moa(name: str, rows: Rows) -> Result | None:
 
 def run_river(name: str, rows: Rows, to_beat: float) -> Result | None:
     """It stops, with no accuracy, once plainly slower than `to_beat` microseconds a record."""
-    model = river_model(name, rows.schema)
+    model = river_model(name, [*rows.schema.nominal])
     return None if model is None else run_one_by_one(model, rows, to_beat)
 
 

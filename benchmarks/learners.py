@@ -8,6 +8,7 @@ from statistics import fmean, geometric_mean
 import cyclopts
 
 from benchmarks.contestants import Result, Rows, run_driftvote, run_moa, run_river
+from benchmarks.tables import print_header, print_row
 from driftvote.models.catalogue import MODELS
 
 
@@ -26,7 +27,7 @@ def main(sources: list[str], /, *, model: list[str] | None = None, rows: int = 1
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     speed_ups, leads, member_costs = defaultdict(list), defaultdict(list), defaultdict(list)
-    _header("data", "model", "µs a record", "MOA", "River", "speed-up", "accuracy", "MOA")
+    print_header("data", "model", "µs a record", "MOA", "River", "speed-up", "accuracy", "MOA")
     for source in sources:
         data = Rows.read(source, rows)
         for name in model or MODELS:
@@ -47,31 +48,21 @@ def main(sources: list[str], /, *, model: list[str] | None = None, rows: int = 1
                     cells[3],
                     f"{moa.accuracy:.4f}",
                 ]
-            _row(data.name, name, _time(ours), *cells)
-    print()
-    _header("model", "µs a member", "speed-up", "least", "points over MOA", "least")
+            print_row(data.name, name, _time(ours), *cells)
+    print_header("model", "µs a member", "speed-up", "least", "points over MOA", "least")
     for name, costs in member_costs.items():
         times, points = speed_ups[name], leads[name]
         cells = ["-"] * 4
         if times:
             cells = [f"{geometric_mean(times):.1f}", f"{min(times):.1f}"]
             cells += [f"{fmean(points):+.2f}", f"{min(points):+.2f}"]
-        _row(name, f"{geometric_mean(costs):.2f}", *cells)
+        print_row(name, f"{geometric_mean(costs):.2f}", *cells)
 
 
 def _time(result: Result | None) -> str:
     if result is None:
         return "-"
     return "slower" if math.isnan(result.accuracy) else f"{result.microseconds:.2f}"
-
-
-def _header(*names: str) -> None:
-    _row(*names)
-    _row(*["---"] * len(names))
-
-
-def _row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

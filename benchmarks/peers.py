@@ -5,8 +5,6 @@ from typing import Any
 
 from river import drift, ensemble, forest, naive_bayes, tree
 
-from driftvote.records.schema import Schema
-
 MOA_LEARNERS = {
     "auto": "meta.AdaptiveRandomForest -s 10",  # the nearest thing
     "naive-bayes": "bayes.NaiveBayes",
@@ -23,9 +21,8 @@ MOA_LEARNERS = {
 }
 
 
-def river_model(name: str, schema: Schema) -> Any:
+def river_model(name: str, nominal: list[str]) -> Any:
     """None if River has no such model for these features."""
-    nominal = list(schema.nominal)
 
     def hoeffding(**settings: Any) -> Any:
         return tree.HoeffdingTreeClassifier(nominal_attributes=nominal, **settings)

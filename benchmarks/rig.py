@@ -30,12 +30,15 @@ class Rig(ExitStack):
         self._running_broker = self.enter_context(ExitStack())
         self.broker = self._running_broker.enter_context(local_broker(self.folder / "kafka"))
         self.cluster, self.source = Cluster(self.broker.address), Source(choice, ColumnChoices())
+        self.configure("bench", model, partitions, **settings)
+
+    def configure(self, name: str, model: str, partitions: int, **settings: Any) -> None:
         models = only_ours(parse_models([model], [], seed=1))
         self.pipeline = new_pipeline(
-            "bench", self.broker.address, partitions, self.source.schema, models, **settings
+            name, self.broker.address, partitions, self.source.schema, models, **settings
         )
-        self.model = models[0].name
-        (self.folder / "pipeline.toml").write_text(render(self.pipeline))
+        self.model, self.config = models[0].name, self.folder / "pipeline.toml"
+        self.config.write_text(render(self.pipeline))
         prepare_topics(self.cluster, self.pipeline, publishing=True)
 
     def restart_broker(self, kill: bool) -> None:
@@ -46,8 +49,7 @@ class Rig(ExitStack):
         self.broker = self._running_broker.enter_context(again)
 
     def start(self, role: str) -> subprocess.Popen[bytes]:
-        config = str(self.folder / "pipeline.toml")
-        command = [sys.executable, "-m", "driftvote", "run", config, "--role", role]
+        command = [sys.executable, "-m", "driftvote", "run", str(self.config), "--role", role]
         return self.enter_context(child_process([*command, "--listen", "127.0.0.1:0"], self._log))
 
     def progress(self, role: str = "model") -> list[int]:

@@ -1,73 +1,54 @@
-"""Times one model worker beside River in a plain confluent-kafka loop, on one local broker."""
+"""Times one model worker beside River on Quix Streams, on one local broker."""
 
 import json
-import time
+import subprocess
+from pathlib import Path
 
 import cyclopts
-from confluent_kafka import OFFSET_BEGINNING, Producer, TopicPartition
 
-from benchmarks.peers import river_model
-from benchmarks.rig import Rig, seconds_until
-from driftvote.config.pipeline import Pipeline
-from driftvote.kafka.cluster import Cluster
-from driftvote.kafka.reading import read_topic
+from benchmarks.rig import Rig
+from benchmarks.worker_cost import time_worker
 from driftvote.records.choices import SourceChoice
 from driftvote.runs.publish import publish
 
+_ROOT = Path(__file__).parents[1]
 
-def main(source: str, /, *, model: str = "leveraging-bagging", copies: int = 10) -> None:
-    """The topic is filled first. Each clock starts at the first prediction.
+
+def main(source: str, /, *, model: str = "arf", copies: int = 1, rows: int | None = None) -> None:
+    """The topic is filled first, and start-up is left out. Both read every record.
 
     Parameters
     ----------
     source
-        A CSV file or the name of a stream.
+        A file or the name of a stream.
     model
         A model that River also has.
     copies
         How many times the source is published.
+    rows
+        How many rows to take from the source.
     """
-    with Rig(SourceChoice(source), model, 1, None) as rig:
+    with Rig(SourceChoice(source, rows), model, 1, None) as rig:
         count = sum(max(publish(rig.pipeline, rig.source, rate=None)) for _ in range(copies))
-        ours = count / time_worker(rig, count)
-        print(f"driftvote, exactly once: {ours:,.0f} records a second, over {count:,}")
-        theirs = count / time_river_loop(rig.pipeline, model, count)
-        print(f"River in a plain loop:   {theirs:,.0f} records a second")
-        print(f"speed-up: {ours / theirs:.1f}")
+        cost = time_worker(rig, count)
+        print(
+            f"driftvote: {1e6 / cost.wall:,.0f} records a second, over {count:,}; of {cost.cpu:.2f}"
+            f" µs of CPU a record, {cost.cpu - cost.model:.2f} are outside the model"
+        )
+        theirs = count / _seconds_on_quix(rig, count)
+        print(f"River on Quix Streams: {theirs:,.0f} records a second")
+        print(f"speed-up: {1e6 / cost.wall / theirs:.1f}")
 
 
-def time_worker(rig: Rig, count: int) -> float:
-    """Until the commit that covers the last record."""
-    worker = rig.start("model")
-    seconds_until(lambda: rig.progress() == [count])
-    finished = time.time()
-    worker.terminate()
-    first = next(read_topic(rig.cluster, rig.pipeline.topics.predictions))
-    return finished - first.timestamp / 1000
-
-
-def time_river_loop(pipeline: Pipeline, name: str, count: int) -> float:
-    """With no transactions and no saved state, which only favours the loop."""
-    cluster, model = Cluster(pipeline.broker), river_model(name, pipeline.schema)
-    cluster.create_topic("river", 1, {})
-    producer = Producer(cluster.client_settings())
-    started, done = 0.0, 0
-    with cluster.consumer("river") as consumer:
-        consumer.assign([TopicPartition(pipeline.topics.records, 0, OFFSET_BEGINNING)])
-        while done < count:
-            message = consumer.poll(1)
-            if message is None or message.error():
-                continue
-            started = started or time.perf_counter()
-            x = json.loads(message.value() or b"")
-            y = x.pop(pipeline.schema.target)
-            answer = {"offset": message.offset(), "prediction": model.predict_one(x), "label": y}
-            model.learn_one(x, y)
-            producer.produce("river", json.dumps(answer), message.key())
-            producer.poll(0)
-            done += 1
-    producer.flush()
-    return time.perf_counter() - started
+def _seconds_on_quix(rig: Rig, count: int) -> float:
+    pipeline, schema = rig.pipeline, rig.pipeline.schema
+    arguments = {"broker": pipeline.broker, "topic": pipeline.topics.records, "count": count}
+    arguments |= {"model": rig.model, "target": schema.target, "nominal": schema.nominal}
+    command = [str(_ROOT / ".venv-quix/bin/python"), "-m", "benchmarks.quix_app"]
+    printed = subprocess.check_output(
+        [*command, json.dumps(arguments)], cwd=rig.folder, env={"PYTHONPATH": str(_ROOT)}
+    )
+    return float(printed)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,13 @@
 """Topics that others write: sampled by `init`, nested, and in Avro."""
 
 import json
-import threading
 from decimal import Decimal
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from io import BytesIO
 
 import fastavro
 import pytest
 
+from benchmarks.registry import registry_of
 from driftvote.config.connection import Registry
 from driftvote.config.pipeline import load_pipeline
 from driftvote.errors import DriftvoteError
@@ -40,18 +39,8 @@ ANSWERS = {
 
 @pytest.fixture
 def registry():
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            unknown = {"error_code": 40403, "message": "Schema not found"}
-            answer = ANSWERS.get(self.path.partition("?")[0], unknown)
-            self.send_response(answer.get("error_code", 20000) // 100)
-            self.end_headers()
-            self.wfile.write(json.dumps(answer).encode())
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+    with registry_of(ANSWERS) as url:
+        yield url
 
 
 def avro(n, schema_id=1):
