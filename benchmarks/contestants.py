@@ -35,7 +35,7 @@ class Rows(NamedTuple):
         return cls(Path(source).name.partition(".")[0], opened.schema, list(opened.batches()))
 
     def records(self) -> list[tuple[Any, ...]]:
-        return [row for batch in self.batches for row in zip(*batch.columns(), strict=True)]
+        return [row for batch in self.batches for row in zip(*batch.cells(), strict=True)]
 
 
 class Result(NamedTuple):

@@ -150,7 +150,7 @@ def rare(data: Path) -> None:
                 )
             found[peer] = []
             for *cells, label in (
-                row for batch in batches for row in zip(*batch.columns(), strict=True)
+                row for batch in batches for row in zip(*batch.cells(), strict=True)
             ):
                 x = dict(zip(schema.features, cells, strict=True))
                 found[peer].append(str(model.predict_one(x)))

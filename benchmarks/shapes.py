@@ -19,7 +19,7 @@ class DataShape(NamedTuple):
         random = np.random.default_rng(1)
         labels = random.integers(self.classes, size=rows)
         cluster = labels + self.classes * (np.arange(rows) >= rows // 2)
-        columns = {}
+        columns: dict[str, np.ndarray] = {}
         for feature in range(self.numeric):
             centres = random.normal(0, 2 / self.numeric**0.5, 2 * self.classes)
             columns[f"x{feature}"] = random.normal(centres[cluster]).round(5)

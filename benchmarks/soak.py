@@ -5,8 +5,7 @@ import signal
 import time
 from collections import Counter
 from contextlib import suppress
-from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 
 import cyclopts
@@ -14,12 +13,11 @@ import msgspec
 from confluent_kafka import KafkaException
 
 from benchmarks.rig import Rig, seconds_until
+from benchmarks.undisturbed import undisturbed
 from driftvote.agents.outputs import Prediction
 from driftvote.evaluation.scores import Counts
-from driftvote.evaluation.windows import Windows
 from driftvote.kafka.cluster import TIMEOUT_SECONDS
 from driftvote.kafka.reading import read_last
-from driftvote.models.model import Model
 from driftvote.records.choices import SourceChoice
 
 FAULTS = (
@@ -65,19 +63,11 @@ class Soak:
 
 def differences(rig: Rig, partition: int) -> Counter[str]:
     """Each position is compared, so a lost or repeated record also shifts all after it."""
-    pipeline, partitions = rig.pipeline, rig.pipeline.partitions
-    settings = pipeline.classifiers[rig.model]
-    model = Model(replace(settings, seed=settings.seed + partition), pipeline.schema)
-    windows, closed, row, expected = Windows(), [], 0, []
-    for batch in rig.source.batches():
-        own = batch[(partition - row) % partitions :: partitions]
-        row += len(batch)
-        answers = model.test_then_train(own)
-        closed += windows.add(own.labels, answers.classes)
-        expected.append(zip(*answers.beside(own)[:3], strict=True))
+    pipeline = rig.pipeline
+    expected, closed = undisturbed(pipeline, rig.source, rig.model, partition)
     counts, last_offset, decoder = Counter[str](), -1, msgspec.json.Decoder(Prediction)
     messages = read_last(rig.cluster, [(pipeline.topics.predictions, partition)])
-    for wanted, message in zip_longest(chain(*expected), messages):
+    for wanted, message in zip_longest(expected, messages):
         if message is None:
             counts["lost"] += 1
             continue

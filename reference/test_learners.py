@@ -6,11 +6,11 @@ from skmultiflow.evaluation import EvaluatePrequential
 
 import driftgen
 from driftvote import AbstainingEnsemble
-from driftvote.evaluation.evaluate import evaluate
 from driftvote.models.catalogue import MODELS
 from driftvote.models.specs import parse_models
 from driftvote.records.choices import ColumnChoices, SourceChoice
 from driftvote.records.sources import Source
+from tests.samples import evaluate
 
 ROWS, SIZE = 3000, 3  # its ensembles are slow
 

@@ -6,19 +6,17 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from http.client import HTTPConnection
 
 import psutil
 from confluent_kafka import Producer
 
+from benchmarks.undisturbed import undisturbed
 from driftvote.agents.topology import prepare_topics
 from driftvote.config.template import new_pipeline, render
 from driftvote.evaluation.scores import Counts
-from driftvote.evaluation.windows import Windows
 from driftvote.kafka.reading import read_topic
 from driftvote.kafka.watermark import read_watermarks
-from driftvote.models.model import Model
 from driftvote.models.specs import parse_models
 from driftvote.processes import child_process
 from driftvote.records.choices import ColumnChoices, SourceChoice
@@ -88,6 +86,14 @@ class Rig(ExitStack):
         command = [*DRIFTVOTE, "run", str(self.config), *flags]
         return self.enter_context(child_process(command, self.output))
 
+    def work_off(self, messages):
+        """Publish the source, let a model worker commit so many messages, and stop it."""
+        self.publish()
+        worker = self.start("model")
+        self.wait_until(lambda: self.progress() == messages)
+        worker.terminate()
+        worker.wait(20)
+
     def wait_until(self, condition, seconds=60):
         """Gives up at once when a worker has crashed."""
         wait_until(lambda: "Traceback" in self.log.read_text() or condition(), seconds)
@@ -114,16 +120,8 @@ class Rig(ExitStack):
 
     def assert_undisturbed(self, name="leveraging-bagging"):
         """Predictions and windows equal those of the same model, fed with no broker."""
-        partitions, settings = self.pipeline.partitions, self.pipeline.classifiers[name]
-        for partition in range(partitions):
-            model = Model(replace(settings, seed=1 + partition), self.source.schema)
-            windows, expected, closed, row = Windows(), [], [], 0
-            for batch in self.source.batches():
-                own = batch[(partition - row) % partitions :: partitions]
-                row += len(batch)
-                answers = model.test_then_train(own)
-                expected += zip(*answers.beside(own)[:3], strict=True)
-                closed += windows.add(own.labels, answers.classes)
+        for partition in range(self.pipeline.partitions):
+            expected, closed = undisturbed(self.pipeline, self.source, name, partition)
             found, metrics = (
                 [each for each in self.read(topic, partition) if each.get("model") == name]
                 for topic in (self.topics.predictions, self.topics.metrics)

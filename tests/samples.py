@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from driftvote.evaluation.evaluate import Contest
 from driftvote.models.catalogue import configure
 from driftvote.models.model import Model
 from driftvote.models.model_file import dump_model, load_model
@@ -25,6 +26,12 @@ def schema_of(batch):
 
 def model_for(batch, name, **settings):
     return Model(configure(name, settings), schema_of(batch))
+
+
+def evaluate(models, source, delay=0):
+    contest = Contest(models, source, delay=delay)
+    list(contest.run())
+    return contest.finish()
 
 
 def reloaded(model):

@@ -64,11 +64,7 @@ def test_a_30_mb_model_killed_in_the_middle_of_a_snapshot_goes_on(rig):
 
 def test_a_damaged_snapshot_is_passed_over_and_a_challenger_disturbs_nothing(rig):
     rig.configure(SourceChoice("sea-sudden", 6000))
-    rig.publish()
-    worker = rig.start("model")
-    rig.wait_until(lambda: rig.progress() == 6000)
-    worker.terminate()
-    worker.wait(20)
+    rig.work_off(6000)
     changelog = f"{rig.name}.model.leveraging-bagging.changelog"
     for message in read_topic(rig.cluster, changelog):
         if message.key.endswith(b"/0") and message.value:

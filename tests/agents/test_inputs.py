@@ -43,11 +43,7 @@ def test_bad_aborted_and_compressed_input(rig):
 
 def test_a_worker_stops_when_the_log_no_longer_reaches_its_snapshot(rig):
     rig.configure(SourceChoice("sea-sudden", 100))
-    rig.publish()
-    worker = rig.start("model")
-    rig.wait_until(lambda: rig.progress() == 100)
-    worker.terminate()
-    worker.wait(20)
+    rig.work_off(100)
     rig.publish()
     admin = AdminClient(rig.cluster.client_settings())
     for deletion in admin.delete_records([TopicPartition(rig.topics.records, 0, 150)]).values():
@@ -103,11 +99,7 @@ def test_gaps_compacted_before_the_first_reading_and_tombstones(rig):
 
 def test_a_worker_stops_when_the_partitions_grow_or_its_settings_change(rig):
     rig.configure(SourceChoice("sea-sudden", 100))
-    rig.publish()
-    worker = rig.start("model")
-    rig.wait_until(lambda: rig.progress() == 100)
-    worker.terminate()
-    worker.wait(20)
+    rig.work_off(100)
     original = rig.config.read_text()
     rig.config.write_text(original.replace("bagging]", "bagging]\nsize = 3"))
     assert rig.start("model").wait(60) == 1

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from driftvote import DriftvoteError, NaiveBayes
-from driftvote.evaluation.evaluate import evaluate
 from driftvote.models.catalogue import configure
 from driftvote.records.choices import ColumnChoices, SourceChoice
 from driftvote.records.sources import Source
-from tests.samples import batch_of, model_for
+from tests.samples import batch_of, evaluate, model_for
 
 
 def summary(name, source, delay=0, **settings):

@@ -15,7 +15,7 @@ from driftvote.models.catalogue import MODELS
 from tests.samples import answers, messy, model_for
 
 BATCH = messy(rows=1500)
-*CELLS, LABELS = BATCH.columns()
+*CELLS, LABELS = BATCH.cells()
 COLUMNS = {name: CELLS[i] for name, i in {"c0": 3, "x0": 0, "x1": 1, "c1": 4, "x2": 2}.items()}
 ROWS = [list(row) for row in zip(*COLUMNS.values(), strict=True)]
 

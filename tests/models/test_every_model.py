@@ -112,7 +112,7 @@ def test_a_damaged_file_is_refused(name, tmp_path):
 def test_single_records_give_the_answers_of_a_batch(name):
     model, schema, found = MODELS[name](), schema_of(MESSY), []
     model.declare(numeric=schema.numeric, nominal=schema.nominal)
-    for *cells, label in zip(*MESSY.columns(), strict=True):
+    for *cells, label in zip(*MESSY.cells(), strict=True):
         record = dict(zip(schema.features, cells, strict=True))
         prediction = model.predict_one(record)
         found.append((prediction, model.predict_proba_one(record).get(prediction, 0)))

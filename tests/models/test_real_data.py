@@ -2,10 +2,10 @@ import csv
 
 import pytest
 
-from driftvote.evaluation.evaluate import evaluate
 from driftvote.models.catalogue import configure
 from driftvote.records.choices import ColumnChoices, SourceChoice
 from driftvote.records.sources import Source
+from tests.samples import evaluate
 
 
 @pytest.mark.parametrize("data", ["electricity", "kdd99", "airlines"])

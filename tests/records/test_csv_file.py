@@ -18,7 +18,7 @@ def read(tmp_path):
         path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         source = Source(SourceChoice(str(path), **choice), columns or ColumnChoices())
-        rows = [row for batch in source.batches() for row in zip(*batch.columns(), strict=True)]
+        rows = [row for batch in source.batches() for row in zip(*batch.cells(), strict=True)]
         is_nan = lambda cell: isinstance(cell, float) and math.isnan(cell)  # noqa: E731
         return source.schema, [tuple(None if is_nan(c) else c for c in row) for row in rows]
 

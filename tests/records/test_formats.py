@@ -40,7 +40,7 @@ def read(tmp_path, content, columns=None, **choice):
     (tmp_path / "data").write_bytes(content if isinstance(content, bytes) else content.encode())
     source = Source(SourceChoice(str(tmp_path / "data"), **choice), columns or ColumnChoices())
     return source.schema, [
-        row for batch in source.batches() for row in zip(*batch.columns(), strict=True)
+        row for batch in source.batches() for row in zip(*batch.cells(), strict=True)
     ]
 
 

@@ -18,13 +18,13 @@ def test_a_batch_survives_the_round_trip(rows):
     numbers, categories, labels = map(list, zip(*rows, strict=True))
     batch, faults = RECORDS.decode(RECORDS.encode(batch_of(numbers, [categories], labels)))
     assert faults == {}
-    np.testing.assert_equal(batch.columns(), [numbers, categories, labels])
+    np.testing.assert_equal(batch.cells(), [numbers, categories, labels])
 
 
 def test_fields_may_be_reordered_missing_extra_or_numbers_as_text():
     batch, faults = RECORDS.decode([b'{"y": true, "more": [{}], "a b": "2.5"}', b'{"class": 3}'])
     assert faults == {}
-    np.testing.assert_equal(batch.columns(), [[2.5, np.nan], [None, 3], [True, None]])
+    np.testing.assert_equal(batch.cells(), [[2.5, np.nan], [None, 3], [True, None]])
 
 
 @pytest.mark.parametrize(

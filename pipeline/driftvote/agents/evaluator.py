@@ -14,7 +14,7 @@ from driftvote.evaluation.windows import Marks, Windows
 from driftvote.kafka.roles import Keyed, Observation
 from driftvote.kafka.transactions import Output
 from driftvote.records.batch import Coded
-from driftvote.records.messages import decode_each
+from driftvote.records.json_objects import decode_each
 
 _decoder = msgspec.json.Decoder(Prediction)
 

@@ -34,10 +34,8 @@ class LateModelProcessor(ModelProcessor):
         caused = self._match(messages, envelopes, faults)
         batch, _ = self._records.decode([lesson.record.value for _, lesson in caused])
         batch = replace(batch, labels=Coded.of([lesson.label for _, lesson in caused]))
-        if refused := self.model.vocabulary.refusals(batch.labels):
-            faults |= {caused[row][0]: reason for row, reason in refused.items()}
-            batch = batch[np.delete(np.arange(len(batch)), list(refused))]
-            caused = list(without(caused, refused))
+        batch, refused = self._within_limits(batch, [n for n, _ in caused], faults)
+        caused = list(without(caused, refused))
         late = _late([lesson for _, lesson in caused])
         batch = replace(
             batch, late=late, ids=np.array([each.record.id for _, each in caused], object)

@@ -22,7 +22,8 @@ from driftvote.kafka.sole_worker import SoleWorker
 from driftvote.kafka.transactions import COMMIT_SECONDS, Output, Transactions
 from driftvote.kafka.workers import Standing
 from driftvote.records.batch import spelling
-from driftvote.records.messages import LONGEST_MESSAGE, Fields, Id, decode_each
+from driftvote.records.json_objects import LONGEST_MESSAGE, Fields, decode_each
+from driftvote.records.messages import Id
 
 log = logging.getLogger(__name__)
 

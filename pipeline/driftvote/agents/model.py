@@ -24,7 +24,7 @@ from driftvote.models.engine import Predictions
 from driftvote.models.model import Model
 from driftvote.models.model_file import dump_model, load_model
 from driftvote.models.pending import PendingState, Recent
-from driftvote.records.batch import Batch
+from driftvote.records.batch import Batch, cells_of
 from driftvote.records.messages import JsonRecords
 
 T = TypeVar("T")
@@ -61,9 +61,7 @@ class ModelProcessor:
     def process(self, messages: Sequence[Keyed]) -> list[Output]:
         values, faults = self._to_json([message.value for message in messages])
         batch, positions = self._read(messages, values, faults)
-        if refused := self.model.vocabulary.refusals(batch.labels):
-            faults |= {positions[row]: reason for row, reason in refused.items()}
-            batch = batch[np.delete(np.arange(len(batch)), list(refused))]
+        batch, _ = self._within_limits(batch, positions, faults)
         readable = without(messages, faults)
         answers = self.model.test_then_train(batch, "probabilities" in self._further, vitals=True)
         predictions = self._tell(answers, batch, [m.offset for m in readable])
@@ -97,7 +95,8 @@ class ModelProcessor:
     def _tell(
         self, answers: Predictions, batch: Batch, offsets: Sequence[int | None]
     ) -> list[Prediction]:
-        columns = {"offset": offsets, **answer_columns(answers, batch, self._further)}
+        given = answer_columns(answers, batch, self._further)
+        columns = {"offset": offsets, **{name: cells_of(cells) for name, cells in given.items()}}
         same = {"model": self._name, "partition": self._partition, "abstained": False}
         same |= {"positive": self.model.settings.positive}
         fields = Prediction.__struct_fields__
@@ -128,6 +127,14 @@ class ModelProcessor:
         )
         faults |= {positions[row]: reason for row, reason in unreadable.items()}
         return batch, without(positions, unreadable)
+
+    def _within_limits(
+        self, batch: Batch, positions: Sequence[int], faults: dict[int, str]
+    ) -> tuple[Batch, dict[int, str]]:
+        """The rows whose labels the model can take; and the rest, which are added to the faults."""
+        refused = self.model.vocabulary.refusals(batch.labels)
+        faults |= {positions[row]: reason for row, reason in refused.items()}
+        return batch[np.delete(np.arange(len(batch)), list(refused))] if refused else batch, refused
 
     def _reports(
         self, answers: Predictions, letters: list[DeadLetter], messages: int, dead: list[int]

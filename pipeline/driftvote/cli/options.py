@@ -27,6 +27,9 @@ class FormatOptions:
     decimal: Literal[".", ","] | None = None
     "A CSV file's decimal mark. Any other between groups of three digits is for thousands."
 
+    as_written: bool = False
+    "Tell apart a file's categories and classes that differ only in letter case or spacing."
+
     def choice(self, source: str) -> "SourceChoice":
         from driftvote.records.choices import SourceChoice
         from driftvote.validation import convert

@@ -1,6 +1,7 @@
 """A source through models, test-then-train, with no broker."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from driftvote.evaluation.delay import Delay
 from driftvote.evaluation.metrics import (
@@ -85,7 +86,7 @@ class Contest:
     ) -> Iterator[int]:
         """Yields the number of rows done so far."""
         done = 0
-        for batch in self._source.batches():
+        for batch in _read_ahead(self._source.batches()):
             for evaluation in self._evaluations:
                 answers = evaluation.feed(batch, "probabilities" in further)
                 if write:
@@ -107,8 +108,10 @@ class Contest:
         return engine
 
 
-def evaluate(models: Sequence[Settings | Factory], source: Source, delay: int = 0) -> list[Summary]:
-    contest = Contest(models, source, delay=delay)
-    for _ in contest.run():
-        pass
-    return contest.finish()
+def _read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Arrow and the kernels both release the GIL, so the next batch is read on another core."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = reader.submit(next, batches, None)
+            yield batch

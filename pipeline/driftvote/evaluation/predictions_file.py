@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from driftvote.models.engine import Predictions
-from driftvote.records.batch import Batch
+from driftvote.records.batch import MISSING, Batch, Coded, Column, cells_of
 from driftvote.records.csv_output import csv_output
 
-Columns = Mapping[str, list[Any]]
+Columns = Mapping[str, Column]
 WritePredictions = Callable[[str, int, Columns], None]
 """Takes a model's name, the number of the first row, and the answers."""
 
@@ -28,13 +29,15 @@ def further_columns(models: Iterable[Any], probabilities: bool) -> list[str]:
 
 
 def answer_columns(answers: Predictions, batch: Batch, further: Sequence[str]) -> Columns:
-    makers = {
-        "abstained": lambda: answers.abstained.tolist(),
-        "score": lambda: answers.scores.tolist(),
+    """One that is left out has no value in any row."""
+    makers: dict[str, Callable[[], Column]] = {
+        "abstained": lambda: answers.abstained,
+        "score": lambda: answers.scores,
         "probabilities": answers.probabilities,
     }
-    usual = dict(zip(_USUAL, answers.beside(batch), strict=True))
-    return usual | {name: makers[name]() for name in further}
+    usual = answers.classes, answers.confidences.round(6), batch.labels, batch.ids
+    given = {name: cells for name, cells in zip(_USUAL, usual, strict=True) if cells is not None}
+    return given | {name: makers[name]() for name in further}
 
 
 @contextmanager
@@ -44,12 +47,12 @@ def predictions_file(path: Path, further: Sequence[str]) -> Iterator[WritePredic
     with csv_output(path, ("model", "row", *names)) as append:
 
         def write(model: str, first_row: int, columns: Columns) -> None:
-            count, cells = len(columns["prediction"]), dict(columns)
+            count, cells = len(columns["confidence"]), dict(columns)
             if "probabilities" in names:
-                cells["probabilities"] = [
-                    msgspec.json.encode(p).decode() for p in cells["probabilities"]
-                ]
-            rows = list(range(first_row, first_row + count))
-            append([[model] * count, rows, *(cells.get(name, [None] * count) for name in names)])
+                encoded = map(msgspec.json.encode, cells_of(cells["probabilities"]))
+                cells["probabilities"] = list(map(bytes.decode, encoded))
+            place = Coded(np.zeros(count, np.int64), [model]), first_row + np.arange(count)
+            empty = Coded(np.full(count, MISSING), [])
+            append([*place, *(cells.get(name, empty) for name in names)])
 
         yield write

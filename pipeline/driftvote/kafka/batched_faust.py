@@ -15,6 +15,7 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
 from driftvote.kafka.cluster import TIMEOUT_SECONDS, Cluster
+from driftvote.kafka.roles import Keyed
 from driftvote.kafka.security import for_faust
 
 _FETCH_WAIT_MS = 100
@@ -31,7 +32,7 @@ class Fetch(NamedTuple):
     partition: int
     start: int
     end: int
-    messages: list[ConsumerRecord]
+    messages: list[Keyed]
     fetched_at: float
 
 
@@ -57,6 +58,10 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
         arrival = consumer._fetcher._create_fetch_waiter()
         # With no timeout the call cannot yield, so no seek can fall between the two positions.
         starts = _positions(consumer)
+        for tp, waiting in consumer._fetcher._records.items():
+            unread = getattr(waiting, "_partition_records", None)  # an error has none
+            if unread is not None and tp.topic not in self.app.tables.changelog_topics:
+                unread._consumer_record = _as_parsed
         records = dict(await super()._fetch_records(consumer, active_partitions, 0, max_records))
         for tp, end in _positions(consumer).items():
             if end != starts[tp] and tp.topic not in self.app.tables.changelog_topics:
@@ -73,6 +78,11 @@ def _positions(consumer: Any) -> dict[Any, int]:
     assignment = consumer._subscription.subscription.assignment
     states = {tp: assignment.state_value(tp) for tp in assignment.tps}
     return {tp: state.position for tp, state in states.items() if state.has_valid_position}
+
+
+def _as_parsed(tp: TP, message: Keyed) -> Keyed:
+    """aiokafka would copy it into a `ConsumerRecord`, which takes longer than our decoding."""
+    return message
 
 
 def _record_holding(tp: TP, fetch: Fetch) -> ConsumerRecord:

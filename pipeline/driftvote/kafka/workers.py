@@ -1,6 +1,7 @@
 """Runs a Faust app in this process until a signal or a fault."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -143,6 +144,8 @@ class Worker(ABC):
 
 def run_worker(build: Callable[[], Worker]) -> None:
     async def main() -> None:
-        await build().run()
+        worker = build()
+        gc.freeze()  # or each full collection would walk all that Numba and Faust have loaded
+        await worker.run()
 
     asyncio.run(main())

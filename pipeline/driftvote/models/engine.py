@@ -65,11 +65,6 @@ class Predictions(NamedTuple):
         arrays = self.memos[rows], self.shares[rows], self.known[rows]
         return Predictions(self.classes[rows], *arrays, self.vitals)
 
-    def beside(self, batch: Batch) -> list[list[Any]]:
-        """Predictions, confidences, labels and ids, as columns of Python values."""
-        ids = [None] * len(batch) if batch.ids is None else batch.ids.tolist()
-        return [self.classes.cells(), self.confidences.round(6).tolist(), batch.labels.cells(), ids]
-
     def probabilities(self) -> list[dict[str, float]]:
         names = list(map(spelling, self.classes.values))
         rows = zip(self.shares.round(6).tolist(), self.known.tolist(), strict=True)
@@ -107,14 +102,11 @@ class Engine(ABC):
         self, batch: Batch, shares: bool = False, vitals: bool = False
     ) -> Predictions:
         """Predict each record, then learn it if it has a label."""
-        for row, reason in self.vocabulary.refusals(batch.labels).items():
-            raise DriftvoteError(f"Row {self.records + row + 1:,}: {reason}")
+        self.check_labels(batch.labels)
         (sheet, known), readings, start = self._sheet_for(batch, shares), [], 0
         new = np.flatnonzero(sheet.predicted_in == np.arange(len(batch)))
-        total, closing = (
-            self.records + len(new),
-            new[(-1 - self.records) % WINDOW_ROWS :: WINDOW_ROWS],
-        )
+        total = self.records + len(new)
+        closing = new[(-1 - self.records) % WINDOW_ROWS :: WINDOW_ROWS]
         for end in (closing + 1).tolist() if vitals else []:
             self.seconds += self.run(sheet, batch, slice(start, end))
             self.records += WINDOW_ROWS - self.records % WINDOW_ROWS
@@ -123,6 +115,10 @@ class Engine(ABC):
         self.seconds += self.run(sheet, batch, slice(start, len(batch)))
         self.records = total
         return self._predictions(sheet, known, readings)
+
+    def check_labels(self, labels: Coded) -> None:
+        for row, reason in self.vocabulary.refusals(labels).items():
+            raise DriftvoteError(f"Row {self.records + row + 1:,}: {reason}")
 
     def _sheet_for(self, batch: Batch, shares: bool) -> tuple[Sheet, Ints]:
         before = len(self.vocabulary.classes)

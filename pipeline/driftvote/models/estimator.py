@@ -2,23 +2,28 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Self
+from functools import cached_property, partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from driftvote.errors import DriftvoteError
-from driftvote.learn import memo
 from driftvote.models.engine import Engine, Predictions, Vitals
 from driftvote.models.one_record import OneRecord
-from driftvote.records.batch import MISSING, Coded, Value, spelling
+from driftvote.records.batch import MISSING, Batch, Coded, Value, spelling
 from driftvote.records.schema import Schema
 from driftvote.records.tables import Table, schema_of, to_coded, to_column
 
 HEAVIEST = 1e12
+_PART_ROWS = 32_768
+
+
+class _Answers(NamedTuple):
+    classes: Coded  # missing where the model abstains
+    shares: NDArray[np.float64]
 
 
 @dataclass
@@ -81,11 +86,11 @@ class Estimator(ABC):
         sample_weight: ArrayLike | None = None,
     ) -> NDArray[Any]:
         """Like `partial_fit`, but returns each row's prediction from just before it was learned."""
-        return _as_array(_answers(self._learn(Table(X), y, classes, sample_weight)))
+        return _as_array(self._learn(Table(X), y, classes, sample_weight).classes)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The likeliest class of each row, or None before any label and where it abstains."""
-        return _as_array(_answers(self._predict(Table(X), shares=False)))
+        return _as_array(self._predict(Table(X), shares=False).classes)
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """A row for each record and a column for each of `classes_`. Each row sums to 1."""
@@ -100,7 +105,7 @@ class Estimator(ABC):
         self._learn(self._one_row(x), [y], None, None)
 
     def predict_one(self, x: Mapping[Any, Any]) -> Value | None:
-        return _answers(self._predict(self._one_row(x), shares=False)).cells()[0]
+        return self._predict(self._one_row(x), shares=False).classes.cells()[0]
 
     def predict_proba_one(self, x: Mapping[Any, Any]) -> dict[Value, float]:
         """By class, for the classes seen so far."""
@@ -132,7 +137,7 @@ class Estimator(ABC):
         engine = self._life.engine
         return Table.of_one(x, engine.schema.features if engine else self._life.nominal)
 
-    def _learn(self, table: Table, labels: Any, classes: Any, weights: Any) -> Predictions:
+    def _learn(self, table: Table, labels: Any, classes: Any, weights: Any) -> _Answers:
         life = self._life
         with life.lock:
             engine = life.engine or self._start(table.infer_schema(life.nominal))
@@ -142,18 +147,18 @@ class Estimator(ABC):
             if classes is not None:
                 announced = to_coded(np.fromiter(classes, object), "classes").values
                 engine.expected_classes = [*dict.fromkeys([*engine.expected_classes, *announced])]
-            predictions = engine.test_then_train(batch)
+            engine.check_labels(batch.labels)
+            answers = _in_parts(engine.test_then_train, batch)
             life.engine = engine
-            return predictions
+            return answers
 
-    def _predict(self, table: Table, shares: bool) -> Predictions:
+    def _predict(self, table: Table, shares: bool) -> _Answers:
         life = self._life
         with life.lock:
             if life.engine is None:
-                none, memos = np.full(table.rows, MISSING), np.zeros((table.rows, memo.WIDTH))
-                return Predictions(Coded(none, []), memos, memos[:, :0], none + 1)
+                return _Answers(Coded(np.full(table.rows, MISSING), []), np.zeros((table.rows, 0)))
             batch = table.to_batch(life.engine.schema, None, life.ignores_extra)
-            return life.engine.predict(batch, shares)
+            return _in_parts(partial(life.engine.predict, shares=shares), batch)
 
     def _sorted_classes(self) -> list[Value]:
         engine = self._life.engine
@@ -162,9 +167,14 @@ class Estimator(ABC):
         return sorted(distinct, key=lambda label: (isinstance(label, str), label))
 
 
-def _answers(predictions: Predictions) -> Coded:
-    classes = predictions.classes
-    return Coded(np.where(predictions.abstained, MISSING, classes.codes), classes.values)
+def _in_parts(run: Callable[[Batch], Predictions], batch: Batch) -> _Answers:
+    """A prediction's working notes outweigh a narrow row, so only a part's are held at a time."""
+    codes, shares = [], []
+    for first in range(0, max(len(batch), 1), _PART_ROWS):
+        part = run(batch[first : first + _PART_ROWS])
+        codes.append(np.where(part.abstained, MISSING, part.classes.codes))
+        shares.append(part.shares)
+    return _Answers(Coded(np.concatenate(codes), part.classes.values), np.concatenate(shares))
 
 
 def _as_array(column: Coded) -> NDArray[Any]:

@@ -43,16 +43,19 @@ class Model(Engine):
     def run(self, sheet: Sheet, batch: Batch, rows: slice) -> float:
         if self._pinned is None:
             self.compile()
-        started = time.perf_counter()
+        started = time.thread_time()  # the clock would count waits for other threads
+        self.follow_vocabulary()
+        self.step(sheet, rows.start, rows.stop)
+        return time.thread_time() - started
+
+    def follow_vocabulary(self) -> None:
+        """Call it before `step` when there may be new classes or categories."""
         known = self.vocabulary
         if len(known.classes) > self.shape.classes or len(known.categories) > self.shape.categories:
             self._make_room()
         self._tell_positive()
-        self.step(sheet, rows.start, rows.stop)
-        return time.perf_counter() - started
 
     def step(self, sheet: Sheet, first: int, end: int) -> None:
-        """The sheet's classes and categories must all have been through `run`."""
         pinned = self._pinned or self._make_room()
         while (first := pinned.call(pinned.pointer, sheet, first, end)) < end:
             pinned = self._make_room()

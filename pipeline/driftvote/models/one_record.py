@@ -1,4 +1,4 @@
-"""A short way from a dict to the compiled step, for records that bring nothing new."""
+"""A short way from a dict to the compiled step, for records that bring no new class."""
 
 import math
 import struct
@@ -20,10 +20,10 @@ _MOST_CACHED = 4096  # spellings of one feature's categories
 
 
 class _Codes(dict[Any, int]):
-    """Remembers the codes of values as the user spells them. A new value raises KeyError."""
+    """Remembers the codes of values as the user spells them, and notes those that have none."""
 
-    def __init__(self, find: Callable[[Value], int]) -> None:
-        self._find = find
+    def __init__(self, find: Callable[[Value], int], strangers: list[Value]) -> None:
+        self._find, self._strangers = find, strangers
 
     def __missing__(self, cell: Any) -> int:
         value = to_value(cell, "The record")
@@ -31,8 +31,8 @@ class _Codes(dict[Any, int]):
             return NONE
         code = self._find(value)
         if code == NONE:
-            raise KeyError(cell)
-        if len(self) < _MOST_CACHED:
+            self._strangers.append(value)
+        elif len(self) < _MOST_CACHED:
             self[cell] = code
         return code
 
@@ -48,10 +48,11 @@ class OneRecord:
         self._numbers, self._categories = _getter(numeric), _getter(nominal)
         self._pack_numbers = struct.Struct(f"{len(numeric)}d").pack_into
         self._pack_categories = struct.Struct(f"{len(nominal)}q").pack_into
+        self._strangers: list[Value] = []
         self._category_codes = [
-            _Codes(partial(known.category_code, n)) for n in range(len(nominal))
+            _Codes(partial(known.category_code, n), self._strangers) for n in range(len(nominal))
         ]
-        self._class_codes = _Codes(known.class_code)
+        self._class_codes = _Codes(known.class_code, self._strangers)
         self.classes = list(known.classes)
         self.sheet = new_sheet(
             np.zeros((1, len(numeric))), np.zeros((1, len(nominal))), np.zeros(1), len(self.classes)
@@ -70,10 +71,16 @@ class OneRecord:
                 self._write(record)
             except (KeyError, struct.error):
                 present = {key: cell for key, cell in record.items() if cell is not None}
-                self._write(self._blank | present)
-            self._label[0] = NONE if label is None else self._class_codes[label]
+                self._write(record := self._blank | present)
+            self._label[0] = code = NONE if label is None else self._class_codes[label]
         except (KeyError, TypeError, struct.error):
             return False
+        if self._strangers:
+            self._strangers.clear()
+            if code != NONE:
+                self._admit_categories(record)
+            elif label is not None:
+                return False
         self.model.step(self.sheet, 0, 1)
         return True
 
@@ -88,6 +95,13 @@ class OneRecord:
         if self._category_codes:
             codes = map(getitem, self._category_codes, self._categories(record))
             self._pack_categories(self._category_bytes, 0, *codes)
+
+    def _admit_categories(self, record: Mapping[Any, Any]) -> None:
+        codes, known = self.sheet.categories[0], self.model.vocabulary
+        for feature, cell in enumerate(self._categories(record)):
+            if codes[feature] == NONE and (value := to_value(cell, "The record")) is not None:
+                codes[feature] = known.admit_category(feature, value)
+        self.model.follow_vocabulary()
 
 
 def _getter(keys: Sequence[Hashable]) -> Callable[[Any], Sequence[Any]]:

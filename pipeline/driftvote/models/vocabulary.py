@@ -68,6 +68,16 @@ class Vocabulary:
     def category_code(self, feature: int, value: Value) -> int:
         return self._category_codes[feature].get(self._stored_as(feature, _key(value)), MISSING)
 
+    def admit_category(self, feature: int, value: Value) -> int:
+        return self._admit(feature, _key(value))
+
+    def _admit(self, feature: int, key: str) -> int:
+        stored = self._stored_as(feature, key)
+        code = self._category_codes[feature].setdefault(stored, len(self.categories))
+        if code == len(self.categories):
+            self.categories.append((feature, stored))
+        return code
+
     def _encode_labels(self, labels: Coded) -> Ints:
         known = self._class_codes
         for _, local in _first_rows(labels.codes, self._unknown_classes(labels)):
@@ -88,9 +98,7 @@ class Vocabulary:
                 firsts = _first_rows(np.where(labelled, column.codes, MISSING), unknown)
                 arrivals += [(row, feature, keys[feature][local]) for row, local in firsts]
         for _, feature, key in sorted(arrivals):
-            stored, code = self._stored_as(feature, key), len(self.categories)
-            if self._category_codes[feature].setdefault(stored, code) == code:
-                self.categories.append((feature, stored))
+            self._admit(feature, key)
 
     def _stored_as(self, feature: int, key: str) -> str | int:
         known = self._category_codes[feature]

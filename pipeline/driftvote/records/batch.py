@@ -63,6 +63,9 @@ class Coded:
     def __getitem__(self, rows: Any) -> Self:
         return type(self)(self.codes[rows], self.values)
 
+    def __len__(self) -> int:
+        return len(self.codes)
+
     def cells(self) -> list[Value | None]:
         cells: list[Value | None] = np.array([*self.values, None], object)[self.codes].tolist()
         return cells
@@ -70,6 +73,16 @@ class Coded:
     def recode(self, new_codes: Sequence[int]) -> NDArray[np.int64]:
         """The column with each value replaced by the code at its index. Missing stays missing."""
         return np.array([*new_codes, MISSING])[self.codes]
+
+
+Column = Coded | NDArray[Any] | list[Any]
+
+
+def cells_of(column: Column) -> list[Any]:
+    """As Python values."""
+    if isinstance(column, Coded):
+        return column.cells()
+    return column if isinstance(column, list) else list(column.tolist())
 
 
 class Late(NamedTuple):
@@ -119,8 +132,11 @@ class Batch:
             counts += column.codes != MISSING
         return counts
 
-    def columns(self) -> list[list[Any]]:
-        """Python values, in the order of `Schema.fields`."""
-        ids = [] if self.ids is None else [self.ids.tolist()]
-        coded = [column.cells() for column in (*self.categories, self.labels)]
-        return [*ids, *self.numbers.T.tolist(), *coded]
+    def columns(self) -> list[Column]:
+        """In the order of `Schema.fields`."""
+        ids = [] if self.ids is None else [self.ids]
+        return [*ids, *self.numbers.T, *self.categories, self.labels]
+
+    def cells(self) -> list[list[Any]]:
+        """The same as Python values."""
+        return list(map(cells_of, self.columns()))

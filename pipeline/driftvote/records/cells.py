@@ -1,5 +1,7 @@
 """Turns columns of text into numbers and categories."""
 
+from contextlib import suppress
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,11 +20,13 @@ def tidy(cells: pa.Array) -> pa.Array:
 
 def not_numbers(cells: pa.Array, decimal_mark: str) -> NDArray[np.bool_]:
     """Which cells hold something other than a number."""
+    with suppress(ValueError):  # most columns need no pattern, which is slow to compile
+        return np.zeros(len(to_numbers(cells, decimal_mark)), bool)
     pattern = _NUMBER.replace("MARK", f"[{decimal_mark}]")
     return ~np.asarray(pc.match_substring_regex(tidy(cells), pattern).fill_null(True))
 
 
-def to_numbers(cells: pa.Array, decimal_mark: str) -> NDArray[np.float64]:
+def to_numbers(cells: pa.Array | pa.ChunkedArray, decimal_mark: str) -> NDArray[np.float64]:
     """NaN where missing. Raises ValueError if a cell is not a number."""
     if decimal_mark == ",":
         if pc.any(pc.match_substring(cells, ".")).as_py():

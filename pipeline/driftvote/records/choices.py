@@ -23,6 +23,7 @@ class SourceChoice(Struct, frozen=True, forbid_unknown_fields=True):
     imbalance: Annotated[float, Meta(gt=0, lt=1)] | None = None
     no_header: bool = False
     decimal: Literal[".", ","] | None = None  # inferred if not given
+    as_written: bool = False  # else spellings of one word are one category
 
     def drift_points(self) -> list[int]:
         """Known only for a named stream."""

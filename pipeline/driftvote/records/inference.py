@@ -1,10 +1,11 @@
 """Infers a schema from the first rows of a table."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from driftvote.errors import DriftvoteError, suggest
 from driftvote.records.cells import not_numbers, tidy, to_numbers
@@ -16,16 +17,20 @@ _MOST_FRACTIONAL_CLASSES = 20
 _GROUPED = re.compile(r"[-+]?\d{1,3}([\s'\u2019.,])\d{3}(\1\d{3})*([.,]\d+)?")
 
 
-def find_column(wanted: str, names: Sequence[str], source: str, way_out: str) -> str:
+def find_column(wanted: str, names: Collection[str], source: str, way_out: str) -> str:
     """The column of that name, in another letter case if need be."""
+    if wanted in names:
+        return wanted
     matches = [name for name in names if name.casefold() == wanted.casefold()]
-    if wanted in matches or len(matches) == 1:
-        return wanted if wanted in matches else matches[0]
+    if len(matches) == 1:
+        return matches[0]
     raise DriftvoteError(f"{source} has no column {wanted!r}. {suggest(wanted, names)} {way_out}")
 
 
 def decimal_mark(cells: pa.Array) -> str:
     """The mark under which more of these cells are numbers."""
+    if not pc.any(pc.match_substring(cells, ",")).as_py():
+        return "."
     return "," if not_numbers(cells, ",").sum() < not_numbers(cells, ".").sum() else "."
 
 
@@ -39,9 +44,7 @@ def infer_schema(
     """
 
     def find(flag: str, *wanted: str | None) -> list[str]:
-        return [
-            find_column(n, list(sample), source, f"Choose one with {flag}.") for n in wanted if n
-        ]
+        return [find_column(n, sample, source, f"Choose one with {flag}.") for n in wanted if n]
 
     identity, target = find("--id", choices.id), find("--target", choices.target)
     nominal, numeric = find("--nominal", *choices.nominal), find("--numeric", *choices.numeric)
@@ -57,6 +60,8 @@ def infer_schema(
         gone = "".join(f" {name!r} is {why}." for name, why in left_out.items())
         raise DriftvoteError(f"{source} needs a target and at least one feature.{gone}")
     (label,) = target or kept[-1:]
+    if not target:
+        _check_is_filled(sample[label], label, source)
     if label not in nominal and declared.get(label) != "nominal":
         _check_target(sample[label], label, source)
     features = [name for name in kept if name != label]
@@ -94,21 +99,34 @@ def _is_figure(text: str) -> bool:
 
 def _is_text(cells: pa.Array, name: str, source: str) -> bool:
     """A few words among many numbers are more likely mistakes than categories."""
-    present = tidy(cells).drop_null()
+    present = (tidied := tidy(cells)).drop_null()
     is_word = not_numbers(present, decimal_mark(present))
+    if not is_word.any():
+        return False
     words, numbers = present.filter(is_word).to_pylist(), present.filter(~is_word)
+    found = f"{words[0]!r} in row {pc.index(tidied, words[0]).as_py() + 1}"
     way_out = f"read the column as categories with --nominal {name}."
-    if words and all(map(_GROUPED.fullmatch, words)):
+    if all(map(_GROUPED.fullmatch, words)):
         raise DriftvoteError(
-            f"{source}: the column {name!r} holds {words[0]!r}, which looks like a number with "
+            f"{source}: the column {name!r} holds {found}, which looks like a number with "
             f"thousands separators. Name the decimal mark with --decimal, or {way_out}"
         )
-    if 0 < len(words) <= len(numbers) or (words and all(map(_is_figure, words))):
+    if len(words) <= len(numbers) or all(map(_is_figure, words)):
         raise DriftvoteError(
-            f"{source}: the column {name!r} holds mostly numbers, but also {words[0]!r}. "
+            f"{source}: the column {name!r} holds mostly numbers, but also {found}. "
             f"Mend the value, or {way_out}"
         )
-    return len(words) > 0
+    return True
+
+
+def _check_is_filled(cells: pa.Array, name: str, source: str) -> None:
+    """A last column that is nearly empty more likely holds remarks than classes."""
+    filled = len(tidy(cells).drop_null())
+    if 0 < 10 * filled < len(cells):
+        raise DriftvoteError(
+            f"{source}: the last column, {name!r}, is filled in only {filled} of the first "
+            f"{len(cells):,} rows. Name the one to predict with --target."
+        )
 
 
 def _check_target(cells: pa.Array, name: str, source: str) -> None:

@@ -1,22 +1,14 @@
 """Infers a schema from a sample of JSON messages."""
 
-from collections.abc import Sequence
 from typing import Any
 
-import msgspec
 import pyarrow as pa
 
 from driftvote.errors import DriftvoteError
 from driftvote.records.batch import spelling
 from driftvote.records.choices import ColumnChoices
 from driftvote.records.inference import infer_schema
-from driftvote.records.messages import decode_each, flattened
 from driftvote.records.schema import MOST_FEATURES, Schema
-
-
-def objects_in(messages: Sequence[bytes | None]) -> list[dict[str, Any]]:
-    found, _ = decode_each(msgspec.json.Decoder(dict[str, Any]), messages)
-    return list(map(flattened, found))
 
 
 def infer_from_messages(
@@ -41,12 +33,8 @@ def infer_from_messages(
 
 def _kind(cells: list[Any]) -> str | None:
     kinds = set(map(type, cells)) - {type(None)}
-    return (
-        "a list"
-        if list in kinds
-        else "nominal"
-        if bool in kinds
-        else None
-        if kinds
-        else "always empty"
-    )
+    if list in kinds:
+        return "a list"
+    if bool in kinds:
+        return "nominal"
+    return None if kinds else "always empty"

@@ -22,7 +22,8 @@ from driftvote.kafka.transactions import Output
 from driftvote.models.classifier import Classifier
 from driftvote.records.batch import Message
 from driftvote.records.choices import ColumnChoices
-from driftvote.records.message_inference import infer_from_messages, objects_in
+from driftvote.records.json_objects import objects_in
+from driftvote.records.message_inference import infer_from_messages
 from driftvote.records.recording import Recording
 from driftvote.records.schema import SAMPLE_ROWS
 from driftvote.validation import convert

@@ -8,7 +8,8 @@ from driftvote.kafka.cluster import Cluster
 from driftvote.kafka.formats import json_converter
 from driftvote.kafka.reading import read_last
 from driftvote.records.choices import ColumnChoices
-from driftvote.records.message_inference import infer_from_messages, objects_in
+from driftvote.records.json_objects import objects_in
+from driftvote.records.message_inference import infer_from_messages
 from driftvote.records.schema import SAMPLE_ROWS, Schema
 
 

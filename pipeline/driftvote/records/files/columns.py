@@ -41,7 +41,7 @@ class ColumnReader:
             chosen, self.left_out = infer_schema(sample, chosen, file.name, columns.declared)
         self.schema = chosen
         self._column = {
-            field: find_column(field, list(sample), file.name, "The config's schema needs it.")
+            field: find_column(field, sample, file.name, "The config's schema needs it.")
             for field in chosen.fields
         }
         self._mark = columns.decimal_mark([sample[self._column[field]] for field in chosen.numeric])
@@ -54,17 +54,13 @@ class ColumnReader:
         schema, rows = self.schema, 0
         for block in self._columns.blocks():
             cells = {field: block[name] for field, name in self._column.items()}
-            numbers = np.empty((len(block), len(schema.numeric)))
-            for index, field in enumerate(schema.numeric):
-                numbers[:, index] = self._numbers(cells[field], self._column[field], rows)
+            numbers = self._numbers([cells[field] for field in schema.numeric], len(block), rows)
             rows += len(block)
             yield Batch(
                 numbers=numbers,
                 categories=[to_coded(_text(cells[field])) for field in schema.nominal],
                 labels=to_coded(_text(cells[schema.target])),
-                ids=None
-                if schema.id is None
-                else np.asarray(tidy(_text(cells[schema.id])), object),
+                ids=np.asarray(tidy(_text(cells[schema.id])), object) if schema.id else None,
             )
 
     def _sample(self) -> dict[str, pa.Array]:
@@ -78,19 +74,31 @@ class ColumnReader:
         sample = pa.concat_batches(blocks)[:SAMPLE_ROWS]
         return {name: _text(sample[name]) for name in sample.schema.names}
 
-    def _numbers(self, cells: pa.Array, name: str, rows_before: int) -> Any:
-        if cells.type != pa.string():
-            return np.asarray(cells.cast(pa.float64(), safe=False))
+    def _numbers(self, columns: list[pa.Array], rows: int, rows_before: int) -> Any:
+        """The text is converted in one call, since a wide file's blocks have few rows."""
+        numbers, texts = np.empty((rows, len(columns))), {}
+        for index, cells in enumerate(columns):
+            if pa.types.is_string(cells.type):
+                texts[index] = cells
+            else:
+                numbers[:, index] = cells.cast(pa.float64(), safe=False)
+        joined = pa.chunked_array(texts.values(), pa.string())
         try:
-            return to_numbers(cells, self._mark)
+            numbers[:, list(texts)] = to_numbers(joined, self._mark).reshape(-1, rows).T
         except ValueError:
-            row = int(not_numbers(cells, self._mark).argmax())
-            value = cells[row].as_py().strip()
-            place = self._columns.place_of(name, value, rows_before + row + 1)
-            raise DriftvoteError(
-                f"{self._file.name}, {place}: {value!r} in the numeric column {name!r} is not a "
-                f"number. Mend it, or read the column as categories with --nominal {name}."
-            ) from None
+            by_row = not_numbers(joined, self._mark).reshape(-1, rows).T
+            row, place = np.argwhere(by_row)[0].tolist()
+            index = list(texts)[place]
+            raise self._no_number(index, columns[index][row].as_py(), rows_before + row) from None
+        return numbers
+
+    def _no_number(self, feature: int, cell: str, rows_before: int) -> DriftvoteError:
+        name, value = self._column[self.schema.numeric[feature]], cell.strip()
+        place = self._columns.place_of(name, value, rows_before + 1)
+        return DriftvoteError(
+            f"{self._file.name}, {place}: {value!r} in the numeric column {name!r} is not a "
+            f"number. Mend it, or read the column as categories with --nominal {name}."
+        )
 
 
 def _text(cells: pa.Array) -> pa.Array:

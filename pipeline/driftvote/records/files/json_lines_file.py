@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from itertools import islice
 
-import msgspec
-
 from driftvote.errors import DriftvoteError
 from driftvote.records.batch import Batch
 from driftvote.records.choices import ColumnChoices
 from driftvote.records.files.opening import DataFile
-from driftvote.records.message_inference import infer_from_messages, objects_in
-from driftvote.records.messages import JsonRecords, decode_each
+from driftvote.records.json_objects import ANY_OBJECT, decode_each, objects_in
+from driftvote.records.message_inference import infer_from_messages
+from driftvote.records.messages import JsonRecords
 from driftvote.records.schema import SAMPLE_ROWS, Schema
 
 _BLOCK_BYTES = 2_000_000
@@ -24,7 +23,7 @@ class JsonLinesFile:
             sample = dict(
                 islice((pair for block in self._blocks() for pair in block.items()), SAMPLE_ROWS)
             )
-            _, faults = decode_each(msgspec.json.Decoder(dict), list(sample.values()))
+            _, faults = decode_each(ANY_OBJECT, list(sample.values()))
             self._refuse(list(sample), faults)
             records = objects_in(list(sample.values()))
             last_fields = {

@@ -22,6 +22,7 @@ STDIN = "-"
 Format = Literal["csv", "arff", "parquet", "json-lines"]
 
 _GZIP = b"\x1f\x8b"
+_JSON = re.compile(rb'\{|(?:[^\n]*+\n){1,3}\{\s*"')  # also below a title, which is then refused
 _ARFF = re.compile(rb"(?i)(\s*+%[^\n]*+\n)*+\s*@relation\b")
 
 
@@ -44,7 +45,7 @@ class DataFile:
             )
         if re.match(rb"\[\s*\{", start):
             raise DriftvoteError(f"{self.name} is one JSON array. Write one object a line.")
-        return "json-lines" if start.startswith(b"{") else "arff" if _ARFF.match(start) else "csv"
+        return "arff" if _ARFF.match(start) else "json-lines" if _JSON.match(start) else "csv"
 
     @contextmanager
     def bytes(self) -> Iterator[Any]:

@@ -1,0 +1,122 @@
+"""Reads JSON objects, one a message, within limits. One that is bad spoils no other."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+import numpy as np
+
+LONGEST_MESSAGE = 900_000  # bytes; with its key, a copy still fits Kafka's default 1 MB
+DEEPEST_NESTING = 250
+
+
+ANY_OBJECT = msgspec.json.Decoder(dict[str, Any])
+
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_NON_FINITE = re.compile(_STRING.pattern + rb"|(?P<word>NaN|-?Infinity)", re.DOTALL)
+_UNREADABLE = msgspec.DecodeError, UnicodeDecodeError, RecursionError, TypeError
+
+
+def decode_each(
+    decoder: msgspec.json.Decoder[Any], messages: Sequence[bytes | None]
+) -> tuple[list[Any], dict[int, str]]:
+    """The messages that can be read, and by position the reason why each other one cannot."""
+    refused = {
+        position: reason
+        for position, message in enumerate(messages)
+        if message and len(message) > 2 * DEEPEST_NESTING and (reason := _past_a_limit(message))
+    }
+    decoded: list[Any] = []
+    faults: dict[int, str] = {}
+    remaining = iter(
+        [b"" if n in refused else m for n, m in enumerate(messages)] if refused else messages
+    )
+    while True:
+        try:
+            decoded.extend(map(decoder.decode, remaining))  # type: ignore[arg-type]
+        except _UNREADABLE as error:
+            position = len(decoded) + len(faults)
+            try:
+                decoded.append(decoder.decode(_with_nulls(messages[position], error)))
+            except _UNREADABLE as last:
+                faults[position] = str(last) if messages[position] else "The message has no value."
+        else:
+            return decoded, faults | refused
+
+
+def _with_nulls(message: bytes | None, error: Exception) -> bytes:
+    """JSON has no NaN or Infinity, but Python and others write them."""
+    if not message or "invalid character" not in str(error):
+        raise error
+    return _NON_FINITE.sub(lambda found: b"null" if found["word"] else found[0], message)
+
+
+def _past_a_limit(message: bytes) -> str | None:
+    if len(message) > LONGEST_MESSAGE:
+        return f"The message is over {LONGEST_MESSAGE:,} bytes."
+    is_flat = message.find(b"[") == message.find(b"{", 1)  # finding is faster than counting
+    if not is_flat and message.count(b"{") + message.count(b"[") > DEEPEST_NESTING:
+        marks = np.frombuffer(_STRING.sub(b"", message), np.uint8)
+        steps = np.isin(marks, list(b"{[")).astype(int) - np.isin(marks, list(b"}]"))
+        if steps.cumsum().max(initial=0) > DEEPEST_NESTING:
+            return f"The message is nested more than {DEEPEST_NESTING} deep."
+    return None
+
+
+class Fields:
+    """Picks typed fields from objects. `a.b` is the key "a.b", or else the key "b" under "a"."""
+
+    def __init__(self, kinds: Mapping[str, Any]) -> None:
+        under: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+        for name, kind in kinds.items():
+            first, dot, rest = name.partition(".")
+            if dot and first not in kinds:
+                under[first][rest] = kind
+        self._names = list(kinds)
+        self._nested = {first: Fields(inner) for first, inner in under.items()}
+        everything = {**kinds, **{first: inner.struct for first, inner in self._nested.items()}}
+        self._attribute = {name: f"field{index}" for index, name in enumerate(everything)}
+        self.struct: Any = msgspec.defstruct(
+            "Record",
+            [(field, everything[name] | None, None) for name, field in self._attribute.items()],
+            rename={field: name for name, field in self._attribute.items()},
+            omit_defaults=bool(under),
+            gc=False,
+        )
+        self.decoder = msgspec.json.Decoder(self.struct, strict=False)
+
+    def rows(self, records: list[Any]) -> list[tuple[Any, ...]]:
+        """With the fields in the order in which they were given."""
+        if self._nested:
+            return list(zip(*(self.column(records, name) for name in self._names), strict=True))
+        return list(map(msgspec.structs.astuple, records))
+
+    def column(self, records: list[Any], name: str) -> list[Any]:
+        cells = list(map(attrgetter(self._attribute[name]), records))
+        first, _, rest = name.partition(".")
+        if first in self._nested and None in cells:
+            inner, empty = self._nested[first], self._nested[first].struct()
+            parts = [part or empty for part in map(attrgetter(self._attribute[first]), records)]
+            below = inner.column(parts, rest)
+            return [b if a is None else a for a, b in zip(cells, below, strict=True)]
+        return cells
+
+
+def flattened(record: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """By dotted path."""
+    flat: dict[str, Any] = {}
+    for key, value in record.items():
+        flat |= (
+            flattened(value, f"{prefix}{key}.")
+            if isinstance(value, dict)
+            else {prefix + key: value}
+        )
+    return flat
+
+
+def objects_in(messages: Sequence[bytes | None]) -> list[dict[str, Any]]:
+    """Those that can be read, flattened."""
+    return list(map(flattened, decode_each(ANY_OBJECT, messages)[0]))
