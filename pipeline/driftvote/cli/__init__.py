@@ -1,5 +1,6 @@
 """The `driftvote` command. Each command imports what it needs only when it runs."""
 
+import gc
 import io
 import logging
 import signal
@@ -23,6 +24,9 @@ from driftvote.cli import (
     study,
 )
 from driftvote.errors import DriftvoteError
+
+# A batch's objects are freed with it. At Python's usual 700, collections keep walking over them.
+_YOUNG_OBJECTS = 50_000
 
 app = App(
     name="driftvote",
@@ -49,6 +53,7 @@ for command in (
 
 
 def main() -> None:
+    gc.set_threshold(_YOUNG_OBJECTS)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal may lack characters
     logging.basicConfig(format="%(message)s", level=logging.ERROR, force=True)

@@ -1,7 +1,6 @@
 """Runs a Faust app in this process until a signal or a fault."""
 
 import asyncio
-import gc
 import logging
 import os
 import signal
@@ -144,8 +143,6 @@ class Worker(ABC):
 
 def run_worker(build: Callable[[], Worker]) -> None:
     async def main() -> None:
-        worker = build()
-        gc.freeze()  # or each full collection would walk all that Numba and Faust have loaded
-        await worker.run()
+        await build().run()
 
     asyncio.run(main())

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -26,7 +27,7 @@ def spellings(typed: Value) -> list[str]:
     return [spelling(typed), *{"true": ["1"], "false": ["0"]}.get(str(typed), [])]
 
 
-class Message(NamedTuple):
+class Message(msgspec.Struct, gc=False):
     """As Kafka holds it."""
 
     partition: int

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,12 @@ _COLUMNS = pa.schema(
     }
 )
 _GROUP_BYTES = 4_000_000
+_WRITING = {
+    "compression": "zstd",
+    "write_page_checksum": True,
+    "use_dictionary": ["partition"],
+    "write_statistics": ["partition", "offset", "timestamp"],
+}
 
 
 class About(msgspec.Struct):
@@ -41,10 +48,10 @@ def write_recording(path: Path, about: About, parts: Iterable[list[Message]]) ->
     columns, count = _COLUMNS.with_metadata({_KEY: msgspec.json.encode(about)}), 0
     with (
         whole_file(path) as file,
-        pq.ParquetWriter(file, columns, compression="zstd", write_page_checksum=True) as writer,
+        pq.ParquetWriter(file, columns, **_WRITING) as writer,
     ):
         for part in parts:
-            table = pa.table(list(map(list, zip(*part, strict=True))), schema=columns)
+            table = pa.table([list(map(attrgetter(name), part)) for name in columns.names], schema=columns)
             writer.write_table(table, max(len(part) * _GROUP_BYTES // table.nbytes, 1))
             count += len(part)
             yield count

@@ -7,6 +7,7 @@ from driftvote.learn.compiling import compiled_methods, rarely
 from driftvote.learn.members.profiles import Profiles, new_profiles
 from driftvote.learn.members.supports import fill
 from driftvote.learn.pool import Pool, new_pool
+from driftvote.learn.prefetching import prefetch
 from driftvote.learn.record import Record
 from driftvote.learn.state import NONE, Floats, Rows, Shape, layout, rows
 
@@ -86,6 +87,16 @@ class Leaves(NamedTuple):
                 tally.profile = self.profiles.start(leaf.features, leaf.features_seed, record)
                 usage.profiles += 1
             tally.log_peak = self.profiles.learn(tally.profile, record, weight, tally.weight)
+
+    def prefetch_profiles(self, leaf: Leaf) -> None:
+        """Of two classes. With more, scoring is slow enough to hide the waits."""
+        index = leaf.first_tally
+        for _ in range(2):
+            if index != NONE:
+                tally = self.tallies[index]
+                prefetch(self.profiles.mean, tally.profile)
+                prefetch(self.profiles.precision, tally.profile)
+                index = tally.next
 
     def majority_supports(self, leaf: Leaf, record: Record, supports: Floats) -> None:
         fill(supports, record, 0.0)

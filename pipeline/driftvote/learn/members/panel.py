@@ -47,6 +47,7 @@ class Panel(NamedTuple):
 
     def consult(self, record: Record) -> None:
         if self.has_trees():
+            self.trees.walk(record)
             for member in range(self.seats):
                 self.choices[member] = self.trees.support(member, record, self.supports[member])
             for member in range(self.seats if self.trees.rules.adapts else 0):

@@ -20,12 +20,14 @@ from driftvote.learn.members.leaves import (
 from driftvote.learn.members.nodes import Nodes, new_nodes
 from driftvote.learn.members.splits import Choice, SplitSearch, new_split_search
 from driftvote.learn.members.supports import soften
+from driftvote.learn.prefetching import prefetch
 from driftvote.learn.random import Random, new_random
 from driftvote.learn.record import Record
 from driftvote.learn.state import NONE, Floats, Ints, Rows, Scratch, Shape, rows
 
 MOST_ALTERNATES = 8  # that one record trains in one tree; half are kept for the top levels
 SPLITTING_SHARE = 0.5  # of the budget, past which a tree's structure stops growing
+MOST_CACHED_NODES = 4096  # about as many as the processor keeps near, with their leaves
 
 _NO_GAIN = 1e-7  # the error of the search's approximations
 _SHED_TO = 0.9  # of the budget, so that shedding is seldom
@@ -77,6 +79,7 @@ class Trees(NamedTuple):
     visits: Scratch[Rows[Visit]]  # by tree, and one more for alternates
     alternate_supports: Scratch[Floats]
     path: Scratch[Ints]
+    walking: Scratch[Ints]
 
     def most_taken(self, classes: int) -> tuple[int, int, int, int]:
         """The nodes, tallies, profiles and watches that one record can take at most."""
@@ -93,15 +96,57 @@ class Trees(NamedTuple):
             and self.nodes.watch_pool.spare() >= watches
         )
 
+    def walk(self, record: Record) -> None:
+        """Find each tree's leaf."""
+        if len(self.trees) > 1 and self.nodes.pool.counts.touched > MOST_CACHED_NODES:
+            self.walk_abreast(record)
+            self.prefetch_leaves()
+            return
+        for tree in range(len(self.trees)):
+            if self.trees[tree].planted:
+                self.visits[tree].node = self.nodes.descend(self.trees[tree].root, record)
+
+    def walk_abreast(self, record: Record) -> None:
+        """A level at a time, so that the trees' waits for memory overlap."""
+        nodes, count = self.nodes, 0
+        for tree in range(len(self.trees)):
+            self.visits[tree].node, self.walking[count] = self.trees[tree].root, tree
+            count += self.trees[tree].planted
+        while count > 0:
+            walkers, count = count, 0
+            for place in range(walkers):
+                tree = self.walking[place]
+                visit = self.visits[tree]
+                node = nodes.tests[visit.node]
+                if node.feature == NONE:
+                    prefetch(nodes.leaves, visit.node)
+                else:
+                    visit.node, self.walking[count] = nodes.child(node, record), tree
+                    prefetch(nodes.tests, visit.node)
+                    count += 1
+
+    def prefetch_leaves(self) -> None:
+        """An empty seat's visit is stale, but it is still a node."""
+        leaves = self.nodes.leaves
+        for tree in range(len(self.trees)):
+            prefetch(self.leaves.tallies, leaves[self.visits[tree].node].first_tally)
+        for tree in range(len(self.trees)):
+            if self.trees[tree].planted:
+                self.leaves.prefetch_profiles(leaves[self.visits[tree].node])
+
     def support(self, tree: int, record: Record, supports: Floats) -> int:
-        """Write class probabilities, and return the likeliest class or NONE."""
+        """After `walk`, write class probabilities, and return the likeliest class or NONE."""
         state = self.trees[tree]
         if not state.planted:
             return NONE
-        return self.visit(state, state.root, self.visits[tree], record, supports)
+        return self.answer(state, self.visits[tree], record, supports)
 
     def visit(self, state: Tree, root: int, visit: Visit, record: Record, supports: Floats) -> int:
-        visit.node, visit.bayes_choice = self.nodes.descend(root, record), NONE
+        visit.node = self.nodes.descend(root, record)
+        return self.answer(state, visit, record, supports)
+
+    def answer(self, state: Tree, visit: Visit, record: Record, supports: Floats) -> int:
+        visit.bayes_choice = NONE
         leaf = self.nodes.leaves[visit.node]
         if leaf.majority_weight == leaf.weight:
             visit.bayes_choice = leaf.majority
@@ -245,5 +290,6 @@ def new_trees(count: int, rules: TreeRules, seed: int, shape: Shape) -> Trees:
         search=new_split_search(shape, rules.split_points),
         visits=visits,
         alternate_supports=lane_zeros(shape.classes),
+        walking=np.zeros(count + 1, np.int64),
         path=np.zeros(shape.nodes, np.int64),
     )
