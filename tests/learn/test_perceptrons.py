@@ -9,7 +9,7 @@ def test_a_step_follows_the_gradient_of_the_cross_entropy():
     batch = batch_of(numbers, [colours], random.integers(3, size=51).tolist())
     model = model_for(batch, "mlp", hidden=4, momentum=0.5)
     model.test_then_train(batch[:50])
-    net = model.learner.members.perceptrons
+    net = model.learner.members.others
     layers = [layer.weights[0].copy() for layer in (net.inputs, net.outputs)]
     last_steps = [layer.steps[0].copy() for layer in (net.inputs, net.outputs)]
     scaled = (numbers[50] - numbers[:50].mean(axis=0)) / numbers[:50].std(axis=0)

@@ -1,8 +1,11 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from driftvote.learn.members.trees import MOST_CACHED_NODES
+from driftvote.records.batch import Coded
 from tests.learn import naive
 from tests.samples import accuracy, answers, batch_of, messy, model_for
 
@@ -91,3 +94,16 @@ def test_an_adaptive_tree_regrows_only_the_subtree_that_drifted():
     assert accuracy(adaptive, batch[50_000:53_000]) > accuracy(plain, batch[50_000:53_000]) + 0.01
     assert accuracy(adaptive, batch[53_000:]) > 0.97
     assert adaptive.importance().get("x1", 0) < 0.01
+
+
+@pytest.mark.parametrize("name", ["leveraging-bagging", "arf"])
+def test_trees_that_walk_abreast_find_the_leaves_that_each_would_alone(name):
+    batch = messy(rows=6000)
+    model = model_for(batch, name, grace_period=5, tie_threshold=5)
+    model.test_then_train(batch[:5000])
+    for row in range(5000, 5200):
+        model.predict(replace(batch[row : row + 1], labels=Coded.of([None])))
+        trees, record = model.learner.members.trees, model.learner.record
+        assert trees.nodes.pool.counts.touched > MOST_CACHED_NODES
+        for tree, visit in zip(trees.trees, trees.visits, strict=False):
+            assert not tree.planted or visit.node == trees.nodes.descend(tree.root, record)

@@ -73,7 +73,8 @@ class LateModelProcessor(ModelProcessor):
             positions, ids, batch.labels.cells(), has_features, strict=True
         ):
             envelope, key = envelopes[n], None if identity in (None, "") else spelling(identity)
-            caused += [(n, lesson) for lesson in pending.advance(envelope.time)]
+            if expired := pending.advance(envelope.time):
+                caused += [(n, lesson) for lesson in expired]
             offset = None if envelope.is_label or envelope.is_history else messages[n].offset
             record = Waiting(identity, envelope.value or b"", envelope.time, offset)
             if not envelope.is_label:
@@ -94,15 +95,15 @@ class LateModelProcessor(ModelProcessor):
     ) -> list[Output]:
         predictions, keys, scored = [], [], []
         told = self._tell(answers, batch, [lesson.record.offset for _, lesson in caused])
-        for (n, (record, label, is_new)), each, row in zip(
-            caused, told, answers.memos, strict=True
-        ):
-            if is_new:
-                record.memo = row.tobytes()
-            if record.offset is not None and is_new:
+        memos, size = answers.memos.tobytes(), answers.memos.itemsize * memo.WIDTH
+        for row, ((n, lesson), each) in enumerate(zip(caused, told, strict=True)):
+            is_history = lesson.record.offset is None
+            if lesson.is_new:
+                lesson.record.memo = memos[row * size : (row + 1) * size]
+            if lesson.is_new and not is_history:
                 predictions.append(each)
                 keys.append(messages[n].key)
-            if record.offset is not None and label is not None:
+            if lesson.label is not None and not is_history:
                 scored.append(msgspec.structs.replace(each, probabilities=None))
         return [
             Output(self._topics.predictions, encode_all(predictions), keys),
@@ -134,8 +135,9 @@ def _late(lessons: list[Lesson]) -> Late:
     row_of: dict[int, int] = {}
     sources: list[int] = []
     memos: list[bytes] = []
-    for row, (record, _, is_new) in enumerate(lessons):
-        if is_new:
+    for row, lesson in enumerate(lessons):
+        record = lesson.record
+        if lesson.is_new:
             row_of[id(record)] = row
         elif record.memo:
             row_of[id(record)] = len(lessons) + len(memos)

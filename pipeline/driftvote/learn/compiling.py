@@ -71,6 +71,13 @@ def entry_point(function: Function, variant: str = "") -> Function:
     return cast(Function, compiled)
 
 
+@cache
+def variant_for(*kinds: type) -> str:
+    """A name that changes with the sources of these classes, which may lie outside this package."""
+    sources = b"".join(Path(inspect.getfile(kind)).read_bytes() for kind in kinds)
+    return "".join(kind.__name__ for kind in kinds) + hashlib.sha256(sources).hexdigest()[:8]
+
+
 class SourcesLocator(InTreeCacheLocator):  # type: ignore[misc]
     """Numba notices edits only in an entry point's own file, so the folder names all kernels."""
 

@@ -2,9 +2,9 @@
 
 from driftvote.learn.members.leaves import TALLY_BYTES
 from driftvote.learn.members.nodes import NODE_BYTES, WATCH_BYTES
-from driftvote.learn.members.perceptrons import row_bytes
+from driftvote.learn.members.perceptrons import Perceptrons, row_bytes
 from driftvote.learn.pool import Pool
-from driftvote.learn.state import Shape, columns, named_arrays
+from driftvote.learn.state import Shape, named_arrays
 from driftvote.learn.step import Learner
 from driftvote.learn.voting.stack import Stack
 
@@ -42,16 +42,12 @@ def fixed_bytes(empty: Learner) -> int:
 
 def bytes_in_use(learner: Learner) -> int:
     """By all the members, beyond the fixed bytes."""
-    perceptrons = learner.members.perceptrons
     slot_bytes = NODE_BYTES, TALLY_BYTES, _profile_bytes(learner), WATCH_BYTES
     taken = (pool.counts.touched - pool.counts.returned for pool in _pools(learner))
     used = sum(size * count for size, count in zip(slot_bytes, taken, strict=True))
     if isinstance(learner.vote, Stack):
-        perceptrons = learner.vote.perceptron
-    if len(perceptrons.wiring):
-        wiring = columns(perceptrons.wiring)
-        used += row_bytes(perceptrons.rules) * (wiring.inputs.sum() + wiring.outputs.sum())
-    return int(used)
+        used += learner.vote.perceptron.bytes_in_use()
+    return int(used) + learner.members.others.bytes_in_use()
 
 
 def least_budget(learner: Learner) -> int:
@@ -60,7 +56,9 @@ def least_budget(learner: Learner) -> int:
     if members.has_trees():
         leaves = members.seats * (NODE_BYTES + 2 * (TALLY_BYTES + _profile_bytes(learner)))
         return 2 * leaves if isinstance(learner.vote, Stack) else leaves
-    return members.seats * row_bytes(members.perceptrons.rules) * (len(learner.record.numbers) + 5)
+    if isinstance(members.others, Perceptrons):
+        return members.seats * row_bytes(members.others.rules) * (len(learner.record.numbers) + 5)
+    return 0
 
 
 def _profile_bytes(learner: Learner) -> int:

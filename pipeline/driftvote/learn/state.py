@@ -19,6 +19,9 @@ Row_co = TypeVar("Row_co", covariant=True)
 Scratch = Annotated[T, "scratch"]
 """Marks a field that carries nothing from one record to the next. It is not copied or saved."""
 
+ByKind = Annotated[T, "by kind"]
+"""Marks a field that may hold several kinds of state. It is saved under the name of the kind."""
+
 
 class Rows(Protocol[Row_co]):
     """A NumPy structured array whose fields are those of a class."""
@@ -77,8 +80,10 @@ def columns(table: Any) -> Any:
 def named_arrays(state: Any, path: str = "") -> Iterator[tuple[str, NDArray[Any]]]:
     """Writable views of all that a state remembers, each under its dotted path."""
     if isinstance(state, tuple):
-        for name in _remembered_fields(type(state)):
-            yield from named_arrays(getattr(state, name), f"{path}{name}.")
+        for name, is_by_kind in _remembered_fields(type(state)).items():
+            part = getattr(state, name)
+            saved_as = type(part).__name__.lower() if is_by_kind else name
+            yield from named_arrays(part, f"{path}{saved_as}.")
     elif isinstance(state, np.ndarray | np.void):
         if state.dtype.names is None:
             yield path.removesuffix("."), np.asarray(state)
@@ -95,6 +100,7 @@ def copy_state(source: Any, target: Any) -> None:
 
 
 @cache
-def _remembered_fields(kind: type) -> list[str]:
+def _remembered_fields(kind: type) -> dict[str, bool]:
     hints = get_type_hints(kind, include_extras=True)
-    return [name for name, hint in hints.items() if not hasattr(hint, "__metadata__")]
+    marks = {name: getattr(hint, "__metadata__", ()) for name, hint in hints.items()}
+    return {name: "by kind" in own for name, own in marks.items() if "scratch" not in own}

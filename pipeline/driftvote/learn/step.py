@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from driftvote.learn import memo as places
+from driftvote.learn.compiling import variant_for
 from driftvote.learn.deciding.decision import Decision
 from driftvote.learn.members.panel import Panel
 from driftvote.learn.pinning import Pinned, unpin
@@ -64,9 +65,9 @@ _EXAMPLE = new_sheet(np.zeros((0, 0)), np.zeros((0, 0)), np.zeros(0))
 
 
 def pin(learner: Learner) -> Pinned[Learner]:
-    """The learner with `step` as machine code. Each kind of ensemble has code of its own."""
-    variant = type(learner.ensemble).__name__ + type(learner.vote).__name__
-    return Pinned(learner, step, variant, (_EXAMPLE, 0, 0))
+    """The learner with `step` as machine code. Each set of kinds has code of its own."""
+    parts = learner.ensemble, learner.vote, learner.members.others
+    return Pinned(learner, step, variant_for(*map(type, parts)), (_EXAMPLE, 0, 0))
 
 
 def step(pointer: int, sheet: Sheet, first: int, end: int) -> int:

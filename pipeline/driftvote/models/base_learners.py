@@ -1,13 +1,14 @@
 """The base learners, alone and as the settings of an ensemble's members."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from driftvote.learn.members.leaves import LEAF_RULES
-from driftvote.learn.members.panel import Panel, new_panel
-from driftvote.learn.members.perceptrons import PerceptronRules
+from driftvote.learn.members.panel import BaseRules, Panel, new_panel
+from driftvote.learn.members.perceptrons import PerceptronRules, new_perceptrons
 from driftvote.learn.members.trees import TreeRules
 from driftvote.learn.state import Shape
 from driftvote.models.classifier import Classifier
@@ -55,8 +56,9 @@ class PerceptronSettings:
         float, Meta(ge=0, lt=1, description="The share of an MLP's last step that it repeats.")
     ] = 0.01
 
-    def _perceptron_rules(self) -> PerceptronRules:
-        return PerceptronRules(self.hidden, self.learning_rate, self.momentum)
+    def _perceptron_rules(self) -> BaseRules:
+        rules = PerceptronRules(self.hidden, self.learning_rate, self.momentum)
+        return partial(new_perceptrons, rules)
 
 
 @dataclass(frozen=True, kw_only=True)

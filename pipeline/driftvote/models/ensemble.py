@@ -1,7 +1,8 @@
 """The settings that ensembles share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
@@ -12,9 +13,21 @@ from driftvote.learn.voting.vote import VOTE_RULES, Vote, new_vote
 from driftvote.models.base_learners import PerceptronSettings, TreeSettings
 from driftvote.models.classifier import Classifier
 
+BASES: dict[str, Callable[["AnyBaseEnsemble"], BaseRules]] = {
+    "hoeffding-tree": lambda settings: settings._tree_rules(),
+    "adaptive-tree": lambda settings: settings._tree_rules()._replace(adapts=True),
+    "naive-bayes": lambda settings: settings._tree_rules()._replace(tree_share=0.0),
+    "mlp": lambda settings: settings._perceptron_rules(),
+    "mixed": lambda settings: settings._tree_rules()._replace(tree_share=0.5),
+}
+if TYPE_CHECKING:
+    BaseName = str
+else:
+    BaseName = Literal[*BASES]
+
 Size = Annotated[int, Meta(ge=1, le=1000, description="How many members, at most.")]
 Base = Annotated[
-    Literal["hoeffding-tree", "adaptive-tree", "naive-bayes", "mlp", "mixed"],
+    BaseName,
     Meta(description="The base learner. With mixed, each is a tree or naive Bayes by chance."),
 ]
 VoteName = Annotated[
@@ -26,8 +39,6 @@ Delta = Annotated[float, Meta(gt=0, lt=1, description="ADWIN's chance of a false
 PeriodLength = Annotated[
     int, Meta(ge=1, le=10**6, description="Labelled records between revisions of the members.")
 ]
-
-_TREE_SHARES = {"hoeffding-tree": 1.0, "adaptive-tree": 1.0, "mixed": 0.5, "naive-bayes": 0.0}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +75,4 @@ class AnyBaseEnsemble(PerceptronSettings, TreeSettings, VoteSettings, Classifier
         return new_panel(self.size, self.size, self._base_rules(), self.seed, shape)
 
     def _base_rules(self) -> BaseRules:
-        if self.base == "mlp":
-            return self._perceptron_rules()
-        adapts = self.base == "adaptive-tree"
-        return self._tree_rules()._replace(tree_share=_TREE_SHARES[self.base], adapts=adapts)
+        return BASES[self.base](self)

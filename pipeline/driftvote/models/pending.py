@@ -5,7 +5,7 @@ Everything follows from the order and the timestamps of one log, so a replay giv
 
 import re
 from collections import OrderedDict
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
@@ -22,9 +22,7 @@ _LABELLED, _GONE, _TAUGHT = range(3)
 
 
 class LabelRules(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    label_wait: str | float | None = (
-        None  # seconds, or such as "15m"; else as long as there is room
-    )
+    label_wait: str | float | None = None  # seconds, or such as "15m"; else while there is room
     on_expiry: Value = "drop"  # or the class that a record then gets
     max_pending_bytes: Annotated[int, Meta(ge=1)] = 128_000_000
 
@@ -50,9 +48,12 @@ class Recent(Struct):
 
     def add(self, count: int, wrong: list[int]) -> None:
         """`wrong` holds positions among the `count` new events."""
+        self.events = min(self.events + count, 200)
+        if self.bits == "0" and not wrong:
+            return
         kept = int(self.bits, 16) << min(count, 200)
         new = sum(1 << (count - 1 - position) for position in wrong if count - position <= 200)
-        self.events, self.bits = min(self.events + count, 200), f"{(kept | new) % 2**200:x}"
+        self.bits = f"{(kept | new) % 2**200:x}"
 
     def forgive_one(self) -> None:
         bits = int(self.bits, 16)
@@ -87,7 +88,7 @@ class Waiting(Struct, array_like=True, gc=False):
     memo: bytes = b""  # that its prediction left
 
 
-class Lesson(NamedTuple):
+class Lesson(Struct, gc=False):
     """One row for the model: a new record, or one that is shown again with its label."""
 
     record: Waiting

@@ -51,7 +51,9 @@ def write_recording(path: Path, about: About, parts: Iterable[list[Message]]) ->
         pq.ParquetWriter(file, columns, **_WRITING) as writer,
     ):
         for part in parts:
-            table = pa.table([list(map(attrgetter(name), part)) for name in columns.names], schema=columns)
+            table = pa.table(
+                [list(map(attrgetter(name), part)) for name in columns.names], schema=columns
+            )
             writer.write_table(table, max(len(part) * _GROUP_BYTES // table.nbytes, 1))
             count += len(part)
             yield count

@@ -10,7 +10,8 @@ from driftvote.learn.members.supports import fill, soften
 from driftvote.learn.random import Random, new_random
 from driftvote.learn.record import Record
 from driftvote.learn.scaler import Scaler, new_scaler
-from driftvote.learn.state import NONE, Floats, Rows, Scratch, Shape, rows
+from driftvote.learn.state import NONE, Floats, Rows, Scratch, Shape, columns, rows
+from driftvote.learn.voting.ballots import Ballots
 
 _LONGEST_STEP = 0.5  # a heavy record could otherwise throw the weights far off
 
@@ -67,6 +68,11 @@ class Perceptrons(NamedTuple):
     outputs: Layer
     activations: Scratch[Floats]  # by member
     blame: Scratch[Floats]  # by hidden unit
+
+    def consult(self, record: Record, ballots: Ballots) -> None:
+        self.scaler.scale(record)
+        for member in range(len(self.wiring)):
+            ballots.choices[member] = self.support(member, record, ballots.supports[member])
 
     @rarely
     def support(self, member: int, record: Record, supports: Floats) -> int:
@@ -138,12 +144,19 @@ class Perceptrons(NamedTuple):
     def reset(self, member: int) -> None:
         self.wiring[member].inputs = self.wiring[member].outputs = 0
 
+    def settle(self, record: Record) -> None:
+        self.scaler.learn(record)
+
+    def bytes_in_use(self) -> int:
+        wiring = columns(self.wiring)
+        return row_bytes(self.rules) * int(wiring.inputs.sum() + wiring.outputs.sum())
+
 
 def row_bytes(rules: PerceptronRules) -> int:
     return 16 * (rules.hidden + 1)
 
 
-def new_perceptrons(count: int, rules: PerceptronRules, seed: int, shape: Shape) -> Perceptrons:
+def new_perceptrons(rules: PerceptronRules, count: int, seed: int, shape: Shape) -> Perceptrons:
     """Classes may take up to half of the budget that the numbers leave, and categories the rest."""
     always = 1 + shape.numeric if shape.budget else 0
     spare = max(shape.budget // max(count, 1) // row_bytes(rules) - always, 0)

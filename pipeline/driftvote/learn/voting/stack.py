@@ -92,7 +92,7 @@ class Stack(NamedTuple):
         self.sequence.learn(record)
         if self.in_use[PERCEPTRON]:
             self.perceptron.learn(0, record, record.in_hand.weight, self.network_supports)
-        self.perceptron.scaler.learn(record)
+        self.perceptron.settle(record)
 
     def recall(self, record: Record, memo: Floats) -> None:
         """Mix what the parts said at the time. Of that, only each one's top class is known."""
@@ -125,7 +125,7 @@ def new_stack(forest: Vote, parts: list[str], window: int, seed: int, shape: Sha
         forest=forest,
         neighbours=new_neighbours(window, shape),
         sequence=new_sequence(),
-        perceptron=new_perceptrons(1, rules, seed, shape),
+        perceptron=new_perceptrons(rules, 1, seed, shape),
         weights=np.array([1.0, 0, 0, 0]),
         squares=np.full(len(PARTS), 0.1),
         in_use=np.isin(PARTS, ["forest", *parts]).astype(np.float64),
