@@ -11,7 +11,7 @@ $(BIN)/uv:
 
 .venv/installed: pyproject.toml pins.txt | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
-		--constraint pins.txt --editable '.[avro]' --group dev
+		--constraint pins.txt --editable '.[avro,study]' --group dev
 	touch $@
 
 demo: install

@@ -3,14 +3,13 @@
 import json
 import os
 import subprocess
-import sys
 import time
 from pathlib import Path
 from typing import NamedTuple
 
 import cyclopts
 
-from benchmarks.rig import Rig, seconds_until
+from benchmarks.rig import DRIFTVOTE, LocalRig, seconds_until
 from benchmarks.tables import print_header, print_row
 from driftvote.models.catalogue import load
 from driftvote.records.choices import SourceChoice
@@ -24,7 +23,7 @@ class Finished(NamedTuple):
 
 def main(*, stream: str = "rbf-gradual", rows: int = 1_000_000, model: str = "arf") -> None:
     """Each command's time includes its start-up. The model must have been compiled."""
-    with Rig(SourceChoice(stream, rows), model, 1, None) as rig:
+    with LocalRig(SourceChoice(stream, rows), model) as rig:
 
         def show(title: str, line: str) -> Finished:
             done = run(line, rig.folder)
@@ -45,19 +44,19 @@ def main(*, stream: str = "rbf-gradual", rows: int = 1_000_000, model: str = "ar
         show("`evaluate`, of that recording", "evaluate recording")
         show("`replay`", "replay recording --config pipeline.toml --to copy")
         worker = rig.start("model")
-        seconds_until(lambda: rig.progress() == [rows])
+        seconds_until(lambda: rig.progress() == rows)
         worker.kill()
         show("`export`", "export pipeline.toml --out model")
         _time_model_file(rig.folder / "model")
         time.sleep(12)  # until the group has given up the killed worker
         run(f"publish pipeline.toml {stream} --rows 1", rig.folder)
         rig.start("model")
-        seconds = seconds_until(lambda: rig.progress() == [rows + 1])
+        seconds = seconds_until(lambda: rig.progress() == rows + 1)
         print_row("a killed worker's successor, to its first commit", f"{seconds:.2f}", "")
 
 
 def run(line: str, folder: Path) -> Finished:
-    command, started = [sys.executable, "-m", "driftvote", *line.split()], time.perf_counter()
+    command, started = [*DRIFTVOTE, *line.split()], time.perf_counter()
     with subprocess.Popen(command, cwd=folder, stdout=-1, stderr=subprocess.DEVNULL) as child:
         printed = child.stdout.read() if child.stdout else b""
         _, status, usage = os.wait4(child.pid, 0)

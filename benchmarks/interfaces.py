@@ -15,7 +15,7 @@ import fastavro
 import pandas as pd
 
 from benchmarks.registry import registry_of
-from benchmarks.rig import Rig
+from benchmarks.rig import LocalRig
 from benchmarks.shapes import SHAPES
 from benchmarks.tables import print_header, print_row
 from benchmarks.worker_cost import time_worker
@@ -23,7 +23,6 @@ from driftvote.cli import app
 from driftvote.kafka.transactions import Output, Transactions
 from driftvote.models.catalogue import MODELS
 from driftvote.records.choices import SourceChoice
-from driftvote.runs.publish import publish
 
 _SINGLE_ROWS = 20_000
 
@@ -108,14 +107,14 @@ class _Topics:
     """The same records as JSON and as Avro, on a local broker."""
 
     def __init__(self, stack: ExitStack, path: Path, frame: pd.DataFrame) -> None:
-        self._rig = rig = stack.enter_context(Rig(SourceChoice(str(path)), "arf", 1, None))
-        self._count = max(publish(rig.pipeline, rig.source, rate=None))
+        self._rig = rig = stack.enter_context(LocalRig(SourceChoice(str(path)), "arf"))
+        self._count = rig.publish()
         numeric = rig.source.schema.numeric
         fields = [{"name": n, "type": "double" if n in numeric else "string"} for n in frame]
         schema: Any = {"type": "record", "name": "Row", "fields": fields}
         answers = {"/schemas/ids/1": {"schema": json.dumps(schema)}}
         self._registry = {"url": stack.enter_context(registry_of(answers))}
-        rig.configure("avro", "arf", 1)
+        self._switch("avro", "arf")
         parsed, transactions = fastavro.parse_schema(schema), Transactions(rig.cluster, "avro")
         for first in range(0, len(frame), 5000):
             values = []
@@ -127,14 +126,18 @@ class _Topics:
 
     def time_workers(self, model: str) -> dict[str, float]:
         """The worker's CPU outside the model."""
-        self._rig.configure("bench", model, 1)
+        self._switch("bench", model)
         as_json = time_worker(self._rig, self._count)
-        self._rig.configure("avro", model, 1, registry=self._registry)
+        self._switch("avro", model, registry=self._registry)
         as_avro = time_worker(self._rig, self._count)
         return {
             "Kafka, JSON": as_json.cpu - as_json.model,
             "Kafka, Avro": as_avro.cpu - as_avro.model,
         }
+
+    def _switch(self, name: str, model: str, **settings: Any) -> None:
+        self._rig.name = name
+        self._rig.configure(self._rig.source.choice, model, **settings)
 
 
 if __name__ == "__main__":

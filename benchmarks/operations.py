@@ -10,13 +10,12 @@ import numpy as np
 import psutil
 from confluent_kafka import OFFSET_BEGINNING, Producer, TopicPartition
 
-from benchmarks.rig import Rig, seconds_until
+from benchmarks.rig import LocalRig, messages_of, seconds_until
 from driftvote.agents.outputs import Prediction
 from driftvote.defaults import DEFAULT_MODEL
 from driftvote.kafka.reading import poll
 from driftvote.records.choices import SourceChoice
 from driftvote.records.messages import JsonRecords
-from driftvote.runs.publish import publish
 
 app = cyclopts.App()
 
@@ -25,19 +24,23 @@ app = cyclopts.App()
 def failover(*, model: str = DEFAULT_MODEL, repeats: int = 3) -> None:
     """Seconds from a signal to one of two workers until every partition commits new records."""
     generator = {"source": "rbf-gradual", "rows": 10**7, "rate": 5000}
-    with Rig(SourceChoice("rbf-gradual"), model, 4, None, generator=generator) as rig:
+    with LocalRig(SourceChoice("rbf-gradual"), model, partitions=4, generator=generator) as rig:
+
+        def by_partition() -> np.ndarray:
+            return np.array(list(map(messages_of, rig.committed())))
+
         rig.start("generator")
         rig.start("model")
         for stop in [signal.SIGKILL, signal.SIGTERM] * repeats:
             victim = rig.start("model")
-            log, joined = rig.folder / "workers.log", len((rig.folder / "workers.log").read_text())
-            seconds_until(lambda: log.read_text()[joined:].count(".records[") >= 4)  # noqa: B023
+            joined = len(rig.log.read_text())
+            seconds_until(lambda: rig.log.read_text()[joined:].count(".records[") >= 4)  # noqa: B023
             time.sleep(5)
             victim.send_signal(stop)
             signalled = time.monotonic()
             time.sleep(0.5)  # the victim's last commit must not count
-            last = np.array(rig.progress())
-            seconds_until(lambda: (rig.progress() > last).all())  # noqa: B023
+            last = by_partition()
+            seconds_until(lambda: (by_partition() > last).all())  # noqa: B023
             print(f"{stop.name}: {time.monotonic() - signalled:.1f} s", flush=True)
 
 
@@ -45,13 +48,13 @@ def failover(*, model: str = DEFAULT_MODEL, repeats: int = 3) -> None:
 def latency(*, model: str = DEFAULT_MODEL, rate: int = 10_000, seconds: int = 70) -> None:
     """From a record's send to a committed reader's receipt of its prediction, on two partitions."""
     choice = SourceChoice("rbf-gradual", rate * seconds, noise=0.1)
-    with Rig(choice, model, 2, None) as rig, rig.cluster.consumer() as consumer:
+    with LocalRig(choice, model, partitions=2) as rig, rig.cluster.consumer() as consumer:
         encoder, topics = JsonRecords(rig.source.schema), rig.pipeline.topics
         values = [value for batch in rig.source.batches() for value in encoder.encode(batch)]
         sent, heard = np.zeros(len(values)), np.zeros(len(values))
         rig.start("model")
         rig.start("evaluator")
-        seconds_until(lambda: (rig.folder / "workers.log").read_text().count(" reads ") >= 4)
+        seconds_until(lambda: rig.log.read_text().count(" reads ") >= 4)
 
         def send() -> None:
             producer, started = Producer(rig.cluster.client_settings()), time.monotonic()
@@ -76,12 +79,12 @@ def latency(*, model: str = DEFAULT_MODEL, rate: int = 10_000, seconds: int = 70
 @app.command
 def memory(*, model: str = "leveraging-bagging:max_bytes=8000000", rows: int = 20_000_000) -> None:
     """A worker's memory and its changelog's size, on a topic that was filled before it started."""
-    with Rig(SourceChoice("sea-recurring", rows, noise=0.1), model, 1, None) as rig:
-        max(publish(rig.pipeline, rig.source, rate=None))
+    with LocalRig(SourceChoice("sea-recurring", rows, noise=0.1), model) as rig:
+        rig.publish()
         worker = psutil.Process(rig.start("model").pid)
         for mark in range(rows // 10, rows + 1, rows // 10):
             readings = []
-            while rig.progress()[0] < mark:
+            while rig.progress() < mark:
                 readings.append(worker.memory_info().rss / 1e6)
                 time.sleep(0.2)
             files = rig.folder.glob("kafka/data/*.model.*.changelog-0/*.log")

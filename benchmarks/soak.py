@@ -1,6 +1,7 @@
 """Takes a long stream through mixed faults, and compares the output with an undisturbed run."""
 
 import random
+import shutil
 import signal
 import time
 from collections import Counter
@@ -12,7 +13,7 @@ import cyclopts
 import msgspec
 from confluent_kafka import KafkaException
 
-from benchmarks.rig import Rig, seconds_until
+from benchmarks.rig import LocalRig, seconds_until
 from benchmarks.undisturbed import undisturbed
 from driftvote.agents.outputs import Prediction
 from driftvote.evaluation.scores import Counts
@@ -27,7 +28,7 @@ FAULTS = (
 
 
 class Soak:
-    def __init__(self, rig: Rig, seed: int) -> None:
+    def __init__(self, rig: LocalRig, seed: int) -> None:
         self.rig, self.random = rig, random.Random(seed)
         roles = "generator", "model", "model", "evaluator"
         self.workers = [(role, rig.start(role)) for role in roles]
@@ -51,17 +52,17 @@ class Soak:
         if action != "join" or len(own) <= 2:
             self.workers.append((role, self.rig.start(role)))
 
-    def done(self, role: str) -> int:
+    def done(self, role: str | None = None) -> int:
         """The records so far. A worker must never stop by itself."""
         for name, worker in self.workers:
             if worker.poll() is not None:
                 raise SystemExit(f"A {name} worker stopped with the code {worker.returncode}.")
         with suppress(KafkaException):
-            return sum(self.rig.progress(role))
+            return self.rig.progress(role)
         return 0
 
 
-def differences(rig: Rig, partition: int) -> Counter[str]:
+def differences(rig: LocalRig, partition: int) -> Counter[str]:
     """Each position is compared, so a lost or repeated record also shifts all after it."""
     pipeline = rig.pipeline
     expected, closed = undisturbed(pipeline, rig.source, rig.model, partition)
@@ -101,12 +102,14 @@ def main(
     """
     generator = {"source": "sea-sudden", "rows": rows, "noise": 0.1, "rate": rows / faults / 12}
     choice = SourceChoice("sea-sudden", rows, noise=0.1)
-    with Rig(choice, "leveraging-bagging", partitions, log, generator=generator) as rig:
+    with LocalRig(choice, "leveraging-bagging", partitions=partitions, generator=generator) as rig:
+        if log:
+            rig.callback(shutil.copy, rig.log, log)
         soak, started = Soak(rig, seed), time.monotonic()
         plan = soak.random.sample(FAULTS * (faults // len(FAULTS) + 1), faults)
         for number, fault in enumerate(plan, 1):
-            due, before = number * rows * 0.8 / faults, soak.done("model")
-            seconds_until(lambda: soak.done("model") >= min(max(due, before + 1), rows))  # noqa: B023
+            due, before = number * rows * 0.8 / faults, soak.done()
+            seconds_until(lambda: soak.done() >= min(max(due, before + 1), rows))  # noqa: B023
             print(f"{number}: {fault}, at {soak.done('model'):,} records", flush=True)
             soak.strike(fault)
         seconds_until(lambda: soak.done("evaluator") >= rows)

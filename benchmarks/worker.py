@@ -6,10 +6,9 @@ from pathlib import Path
 
 import cyclopts
 
-from benchmarks.rig import Rig
+from benchmarks.rig import LocalRig
 from benchmarks.worker_cost import time_worker
 from driftvote.records.choices import SourceChoice
-from driftvote.runs.publish import publish
 
 _ROOT = Path(__file__).parents[1]
 
@@ -28,8 +27,8 @@ def main(source: str, /, *, model: str = "arf", copies: int = 1, rows: int | Non
     rows
         How many rows to take from the source.
     """
-    with Rig(SourceChoice(source, rows), model, 1, None) as rig:
-        count = sum(max(publish(rig.pipeline, rig.source, rate=None)) for _ in range(copies))
+    with LocalRig(SourceChoice(source, rows), model) as rig:
+        count = sum(rig.publish() for _ in range(copies))
         cost = time_worker(rig, count)
         print(
             f"driftvote: {1e6 / cost.wall:,.0f} records a second, over {count:,}; of {cost.cpu:.2f}"
@@ -40,7 +39,7 @@ def main(source: str, /, *, model: str = "arf", copies: int = 1, rows: int | Non
         print(f"speed-up: {1e6 / cost.wall / theirs:.1f}")
 
 
-def _seconds_on_quix(rig: Rig, count: int) -> float:
+def _seconds_on_quix(rig: LocalRig, count: int) -> float:
     pipeline, schema = rig.pipeline, rig.pipeline.schema
     arguments = {"broker": pipeline.broker, "topic": pipeline.topics.records, "count": count}
     arguments |= {"model": rig.model, "target": schema.target, "nominal": schema.nominal}

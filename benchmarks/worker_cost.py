@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import psutil
 
-from benchmarks.rig import Rig
+from benchmarks.rig import Rig, messages_of
 from driftvote.agents.topology import model_role
 from driftvote.evaluation.metrics_reader import MetricsReader
 from driftvote.kafka.reading import read_topic
@@ -22,7 +22,7 @@ class Cost(NamedTuple):
 
 def time_worker(rig: Rig, count: int) -> Cost:
     """From the moment that the worker has its partition, to the commit of the last record."""
-    role, log = model_role(rig.pipeline, rig.model), rig.folder / "workers.log"
+    role, log = model_role(rig.pipeline, rig.model), rig.log
     child = rig.start("model")
     worker = psutil.Process(child.pid)
 
@@ -39,7 +39,7 @@ def time_worker(rig: Rig, count: int) -> Cost:
         while done < count:
             wait_a_moment(0.02)
             (mark,) = read_watermarks(consumer, [(role.topic, 0)])
-            done = mark.ledger.messages if mark and mark.ledger else 0
+            done = messages_of(mark)
     wall, cpu = time.perf_counter() - started, sum(worker.cpu_times()[:2]) - cpu_before
     child.terminate()
     child.wait()

@@ -3,35 +3,17 @@
 import json
 import re
 import subprocess
-import sys
-import time
-from contextlib import ExitStack, closing
+from contextlib import closing
 from http.client import HTTPConnection
 
 import psutil
 from confluent_kafka import Producer
 
+import benchmarks.rig
+from benchmarks.rig import DRIFTVOTE, seconds_until
 from benchmarks.undisturbed import undisturbed
-from driftvote.agents.topology import prepare_topics
-from driftvote.config.template import new_pipeline, render
 from driftvote.evaluation.scores import Counts
 from driftvote.kafka.reading import read_topic
-from driftvote.kafka.watermark import read_watermarks
-from driftvote.models.specs import parse_models
-from driftvote.processes import child_process
-from driftvote.records.choices import ColumnChoices, SourceChoice
-from driftvote.records.sources import Source
-from driftvote.runs.publish import publish
-
-DRIFTVOTE = [sys.executable, "-m", "driftvote"]
-
-
-def wait_until(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"still waiting after {seconds} s"
-        time.sleep(0.05)
-    return result
 
 
 def driftvote(*arguments, **options):
@@ -49,28 +31,14 @@ def all_gone(processes):
     return all(map(is_gone, processes))
 
 
-class Rig(ExitStack):
+class Rig(benchmarks.rig.Rig):
     def __init__(self, cluster, name, folder):
-        super().__init__()
-        self.cluster, self.name, self.folder = cluster, name, folder
-        self.config, self.log = folder / "pipeline.toml", folder / "workers.log"
-        self.output = self.enter_context(self.log.open("ab"))
+        super().__init__(cluster, name, folder)
         self.callback(lambda: print(self.log.read_text()))
 
-    def configure(self, choice, *models, partitions=1, **settings):
-        self.source = Source(choice, ColumnChoices())
-        classifiers = parse_models(models or ["leveraging-bagging"], [], seed=1)
-        settings = {"schema": self.source.schema, "snapshot_seconds": 0.5} | settings
-        self.pipeline = new_pipeline(
-            self.name, self.cluster.address, partitions, models=classifiers, **settings
-        )
-        self.topics = self.pipeline.topics
-        self.config.write_text(render(self.pipeline))
-        prepare_topics(self.cluster, self.pipeline, publishing=True)
-
-    def publish(self, rows=None):
-        choice = SourceChoice(self.source.choice.source, rows) if rows else self.source.choice
-        return max(publish(self.pipeline, Source(choice, self.pipeline.schema), rate=None))
+    def configure(self, choice, *models, **settings):
+        settings = {"snapshot_seconds": 0.5} | settings
+        super().configure(choice, *(models or ["leveraging-bagging"]), **settings)
 
     def producer(self, **settings):
         return Producer(self.cluster.client_settings(**settings))
@@ -80,11 +48,6 @@ class Rig(ExitStack):
         for value in values:
             producer.produce(topic, json.dumps(value), **fields)
         assert producer.flush(30) == 0
-
-    def start(self, role=None, *more):
-        flags = ["--listen", "127.0.0.1:0", *(["--role", role] if role else []), *more]
-        command = [*DRIFTVOTE, "run", str(self.config), *flags]
-        return self.enter_context(child_process(command, self.output))
 
     def work_off(self, messages):
         """Publish the source, let a model worker commit so many messages, and stop it."""
@@ -96,18 +59,8 @@ class Rig(ExitStack):
 
     def wait_until(self, condition, seconds=60):
         """Gives up at once when a worker has crashed."""
-        wait_until(lambda: "Traceback" in self.log.read_text() or condition(), seconds)
+        seconds_until(lambda: "Traceback" in self.log.read_text() or condition(), seconds)
         assert "Traceback" not in self.log.read_text()
-
-    def progress(self, role="model.leveraging-bagging"):
-        """The messages that a role has committed, over all partitions."""
-        return sum(each.ledger.messages for each in self.committed(role) if each)
-
-    def committed(self, role):
-        pipeline = self.pipeline
-        topic = pipeline.evaluator_input if role == "evaluator" else pipeline.model_input
-        with self.cluster.consumer(f"{self.name}.{role}", stable=False) as consumer:
-            return read_watermarks(consumer, [(topic, n) for n in range(pipeline.partitions)])
 
     def get(self, path):
         """The status and body from the latest worker's endpoint."""

@@ -1,11 +1,23 @@
 """The one error that users are meant to read."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class DriftvoteError(Exception):
     """A fault that the user can mend. The message names the cause, the place and the way out."""
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Around the imports of an optional part."""
+    try:
+        yield
+    except ImportError as error:
+        raise DriftvoteError(
+            f"This needs an extra ({error}). Install it with: pip install 'driftvote[{extra}]'"
+        ) from None
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -40,6 +40,14 @@ def whole_text_file(path: Path) -> Iterator[IO[bytes]]:
         yield file
 
 
+def refuse_to_replace(source: str, *outputs: Path | None) -> None:
+    taken = {Path(source).resolve(): "the source itself"}
+    for output in filter(None, outputs):
+        if output.resolve() in taken:
+            raise DriftvoteError(f"{output} is {taken[output.resolve()]}. Write to another file.")
+        taken[output.resolve()] = "named twice"
+
+
 def read_file(path: Path) -> bytes:
     try:
         return path.read_bytes()

@@ -1,5 +1,6 @@
 import csv
 import json
+import subprocess
 import sys
 from statistics import fmean, stdev
 
@@ -151,3 +152,27 @@ def test_a_mistake_gets_one_line_and_a_failing_exit(run, line, message):
     complaints = [each for each in err.splitlines() if ": target " not in each]
     assert (code != 0, out, len(complaints)) == (True, "", 1)
     assert message in complaints[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "package", "extra"),
+    [
+        ("study ddcw --quick", "scipy", "study"),
+        ("run p.toml", "fastavro", "avro"),
+    ],
+)
+def test_a_missing_extra_names_its_install_command(run, tmp_path, line, package, extra):
+    run("init sea-sudden --name p --broker 127.0.0.1:1 --out p.toml")
+    with (tmp_path / "p.toml").open("a") as config:
+        config.write('[registry]\nurl = "http://127.0.0.1:1"\n')
+    code = f"import sys; sys.modules[{package!r}] = None; from driftvote.cli import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", code, *line.split()], capture_output=True, text=True
+    )
+    assert (done.returncode, f"pip install 'driftvote[{extra}]'" in done.stderr) == (1, True)
+
+
+def test_a_target_with_one_class_is_pointed_out(run, tmp_path):
+    (tmp_path / "a.csv").write_text("x,kind,remark\n" + "1,a,seen\n2,b,seen\n" * 10)
+    assert "Every label was the same" in run("evaluate a.csv --model naive-bayes")[2]
+    assert "Every label" not in run("evaluate a.csv --model naive-bayes --target kind")[2]

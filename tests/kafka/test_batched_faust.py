@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 import psutil
 import pytest
+from aiokafka import ConsumerRecord
 from confluent_kafka import TopicPartition
 from faust.exceptions import ProducerSendError
 from faust.types import TP
@@ -68,6 +69,7 @@ def test_fetches_tile_the_log_with_committed_messages_and_come_again_after_a_see
         assert [fetch.start for fetch in found] == [0, *(fetch.end for fetch in found[:-1])]
         assert [m.offset for fetch in found for m in fetch.messages] == list(range(60_000))
         assert len(found) < 30
+        assert not any(isinstance(m, ConsumerRecord) for fetch in found for m in fetch.messages)
     with rig.cluster.consumer(topic) as consumer:
         assert consumer.committed([TopicPartition(topic, 0)], 30)[0].offset < 0
 

@@ -6,10 +6,11 @@ import subprocess
 import psutil
 import pytest
 
+from benchmarks.rig import DRIFTVOTE
 from driftvote.errors import DriftvoteError
 from driftvote.kafka.cluster import Cluster
 from driftvote.kafka.local_broker import local_broker
-from tests.rig import DRIFTVOTE, all_gone
+from tests.rig import all_gone
 
 
 def test_missing_java_is_named(monkeypatch, tmp_path):

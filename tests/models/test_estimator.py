@@ -1,6 +1,7 @@
 """The library's methods, on the inputs that users bring."""
 
 import copy
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -129,3 +130,29 @@ def trained():
 def test_a_mistake_is_named(call, message):
     with pytest.raises(DriftvoteError, match=message):
         call()
+
+
+def test_single_records_number_new_and_hashed_categories_as_a_batch_does():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({name: random.integers(1500, size=4000).astype(str) for name in "ab"})
+    labels = [None if n % 7 == 3 else int(cell) % 2 for n, cell in enumerate(frame["a"])]
+    whole, single, answers = NaiveBayes(), NaiveBayes(), []
+    for record, label in zip(frame.to_dict("records"), labels, strict=True):
+        answers.append(single.predict_one(record))
+        single.learn_one(record, label)
+    assert whole.test_then_train(frame, labels).tolist() == answers
+    assert whole.vitals().hashed_values == single.vitals().hashed_values > 0
+
+
+def test_a_long_call_holds_little_beside_its_input_and_is_refused_whole():
+    numbers = np.random.default_rng(0).random((500_000, 1))
+    labels, model = (numbers[:, 0] > 0.5).astype(int), NaiveBayes().partial_fit([[0.0]], [0])
+    tracemalloc.start()
+    assert np.mean(model.test_then_train(numbers, labels)[1000:] == labels[1000:]) > 0.98
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 80 * len(labels)
+    labels[-2000:] = np.arange(2000)
+    with pytest.raises(DriftvoteError, match="1,000 classes"):
+        model.partial_fit(numbers, labels)
+    assert model.vitals().records == 500_001

@@ -47,6 +47,26 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(read, content):
     assert read(content) == (Schema(target="kind", numeric=("size",), nominal=("town",)), ROWS)
 
 
+@pytest.mark.parametrize(
+    "typed", ["NEW YORK", "new york", "New\u00a0York", "New  York", "New York.", "\uff2eew York"]
+)
+@pytest.mark.parametrize("before", [0, 400_000])
+def test_another_spelling_of_a_word_is_read_as_the_usual_one_and_said_so(
+    read, caplog, typed, before
+):
+    caplog.set_level("INFO")
+    usual = "New York,New York\n"
+    content = f"town,kind\n{usual * before}{typed},{typed}\n{usual * 2}"
+    assert set(read(content)[1]) == {("New York", "New York")}
+    assert f"In 'kind', {typed!r} is read as 'New York'" in caplog.text
+    assert (typed, typed) in read(content, as_written=True)[1]
+
+
+def test_letter_case_that_may_carry_meaning_is_kept(read):
+    values = ["a", "A", "AA", "Aa", "aa", "x7y", "X7Y", "aBc", "AbC"]
+    assert read("x,y\n" + "".join(f"1,{v}\n" for v in values))[1] == [(1, v) for v in values]
+
+
 def test_gzip(read):
     assert read(gzip.compress(CLEAN.encode()), name="data.csv.gz")[1] == ROWS
 
@@ -60,8 +80,12 @@ def test_gzip(read):
         ("1.5,2,yes\n3,4,no\n", "line 1 holds values, not column names.*--no-header"),
         ("a,a,b\n1,2,x\n", "two columns are named 'a'"),
         ("a,b,c\n1,2,x\n1,2,x\n1,x\n", "line 4: the row does not have the header's 3 cells"),
-        ("a,b\n1,x\n2,x\noops,y\n", "mostly numbers, but also 'oops'.*--nominal a"),
+        ("a,b\n1,x\n2,x\noops,y\n", "mostly numbers, but also 'oops' in row 3.*--nominal a"),
         ("a,b\n" + "1,x\n" * 400_000 + "oops,y\n", "line 400002: 'oops' in the numeric column 'a'"),
+        (
+            "a,b,c\n" + "1,1,x\n" * 1500 + "1,no,x\nyes,1,x\n",
+            "line 1502: 'no' in the numeric column 'b'",
+        ),
         ('a,b\n"1,234",x\n"12,500",y\n', "decimals or thousands"),
         ("a;b\n1.234;x\n999;y\n", "decimals or thousands"),
         ("a;b\n1 234;x\n2 999;y\n", "thousands separators"),

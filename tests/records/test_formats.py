@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from benchmarks.rig import DRIFTVOTE
 from driftvote.errors import DriftvoteError
 from driftvote.records.choices import ColumnChoices, SourceChoice
 from driftvote.records.schema import Schema
 from driftvote.records.sources import Source
-from tests.rig import DRIFTVOTE
 
 ROWS = [(1000.5 + n, ["New York", "it's"][n % 2], "ab"[n % 3 > 0]) for n in range(30)]
 FRAME = pd.DataFrame(ROWS, columns=["size", "town", "kind"])
@@ -92,6 +92,8 @@ def test_flags_settle_what_is_ambiguous(tmp_path):
         ('{"x": 1, "y": "a"}\n' * 1500 + '{"x": "big", "y": "a"}', r"line 1501: .*\$\.x"),
         ('{"x": 1, "y": "a"}\n{"y": "a", "x": 2}', "--target"),
         ('{\n"x": 1\n}', "line 1: .*one JSON object"),
+        ('# a comment\n{"x": 1, "y": "a"}\n', "line 1: .*one JSON object"),
+        ('{"x": 1, "y": "a"}\n' * 20 + '{"x": 1, "y": "a", "note": "b"}', "only 1 of.*--target"),
         ('[{"x": 1}]', "one object a line"),
         (parquet(FRAME)[:-9], "cannot be read as Parquet"),
         (parquet(pd.DataFrame({"x": ["1"] * 1500 + ["big"], "y": "a"})), "row 1,501: 'big'"),

@@ -73,3 +73,10 @@ def test_limits_on_size_and_nesting():
     )
     assert len(batch) == 2
     assert ("more than 250 deep" in faults[2], "over 900,000 bytes" in faults[3]) == (True, True)
+
+
+def test_nan_and_infinity_as_python_writes_them_are_missing_but_stay_in_text():
+    messages = [b'{"a b": %s, "class": "NaN \\" NaN"}' % word for word in (b"NaN", b"-Infinity")]
+    batch, faults = RECORDS.decode([*messages, b'{"a b": NaNa}', GOOD])
+    assert list(faults) == [2]
+    np.testing.assert_equal(batch.cells()[:2], [[np.nan, np.nan, 1], ['NaN " NaN'] * 2 + ["x"]])

@@ -5,7 +5,8 @@ import subprocess
 
 import psutil
 
-from tests.rig import DRIFTVOTE, all_gone, driftvote, wait_until
+from benchmarks.rig import DRIFTVOTE, seconds_until
+from tests.rig import all_gone, driftvote
 
 
 def test_the_demo_gives_the_predictions_of_evaluate_on_electricity(real_data, tmp_path):
@@ -43,7 +44,7 @@ def test_ctrl_c_leaves_no_process_or_file_behind(tmp_path):
         ) as demo,
     ):
         try:
-            wait_until(lambda: "in the last window" in (tmp_path / "log").read_text())
+            seconds_until(lambda: "in the last window" in (tmp_path / "log").read_text(), 90)
             family = psutil.Process(demo.pid).children(recursive=True)
         finally:
             os.killpg(demo.pid, signal.SIGINT)

@@ -73,10 +73,8 @@ def serving(board: Board, listen: str | None) -> Iterator[None]:
             if path == "/metrics":
                 status, body = 200, generate_latest(board)
             elif path == "/healthz":
-                status, body = (
-                    503 if problems else 200,
-                    "\n".join([*(problems or ["ok"]), ""]).encode(),
-                )
+                status = 503 if problems else 200
+                body = "\n".join([*(problems or ["ok"]), ""]).encode()
             else:
                 status, body = 404, b"There are /healthz and /metrics.\n"
             self.send_response(status)

@@ -21,11 +21,8 @@ _decoder = msgspec.json.Decoder(Prediction)
 
 class EvaluatorProcessor:
     def __init__(self, pipeline: Pipeline, partition: int, state: bytes | None) -> None:
-        self._topics, self._input, self._partition = (
-            pipeline.topics,
-            pipeline.evaluator_input,
-            partition,
-        )
+        self._topics, self._input = pipeline.topics, pipeline.evaluator_input
+        self._partition = partition
         self._by_model = msgspec.json.decode(state or b"{}", type=dict[str, Windows])
 
     def process(self, messages: Sequence[Keyed]) -> list[Output]:

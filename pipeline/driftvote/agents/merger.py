@@ -111,23 +111,20 @@ class MergerWorker(SoleWorker):
         ids, encode = iter(self._fields.column(records, self._id)), msgspec.msgpack.Encoder().encode
         by_partition = defaultdict(list)
         for index, (message, value) in enumerate(zip(messages, values, strict=True)):
-            source, key, fault = (
-                (message.topic(), message.partition()),
-                message.key(),
-                faults.get(index),
-            )
+            source = message.topic(), message.partition()
+            key, fault = message.key(), faults.get(index)
             identity = None if index in idless else next(ids)
             if value and len(value) > LONGEST_MESSAGE:
                 value, fault = value[:LONGEST_MESSAGE], idless[index]
             envelope = Envelope(
-                1,
-                source[0] == self._topics.labels,
-                source[1],
-                message.offset(),
-                message.timestamp()[1],
-                message.offset() < self._history_ends.get(source, 0),
-                value,
-                fault,
+                format_version=1,
+                is_label=source[0] == self._topics.labels,
+                partition=source[1],
+                offset=message.offset(),
+                time=message.timestamp()[1],
+                is_history=message.offset() < self._history_ends.get(source, 0),
+                value=value,
+                fault=fault,
             )
             spread = source[1] if identity is None else zlib.crc32(spelling(identity).encode())
             pair = encode(envelope), key and key[: LONGEST_KEY + 1]

@@ -23,7 +23,8 @@ from driftvote.models.catalogue import configure
 from driftvote.models.engine import Predictions
 from driftvote.models.model import Model
 from driftvote.models.model_file import dump_model, load_model
-from driftvote.models.pending import PendingState, Recent
+from driftvote.models.pending import PendingState
+from driftvote.models.recent_faults import RecentFaults
 from driftvote.records.batch import Batch, cells_of
 from driftvote.records.messages import JsonRecords
 
@@ -38,7 +39,7 @@ class Saved(msgspec.Struct):
     model: bytes = b""
     dead_letters: int = 0
     last_reason: str = ""
-    deaths: Recent = msgspec.field(default_factory=Recent)
+    deaths: RecentFaults = msgspec.field(default_factory=RecentFaults)
     pending: PendingState | None = None
 
 
@@ -53,10 +54,8 @@ class ModelProcessor:
             stored = load_model(self._saved.model, configure)
             _refuse_changes(name, (stored, self._saved.origin), (self.model, origin))
             self.model, self._saved.model = stored, b""
-        self._records, self._to_json = (
-            JsonRecords(self.model.schema),
-            json_converter(pipeline.registry),
-        )
+        self._records = JsonRecords(self.model.schema)
+        self._to_json = json_converter(pipeline.registry)
 
     def process(self, messages: Sequence[Keyed]) -> list[Output]:
         values, faults = self._to_json([message.value for message in messages])

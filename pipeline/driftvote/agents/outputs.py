@@ -5,14 +5,16 @@ from operator import attrgetter
 from typing import Literal, Self
 
 import msgspec
+import numpy as np
 
 from driftvote.evaluation.predictions_file import Columns
 from driftvote.kafka.roles import Keyed
-from driftvote.records.batch import Value
+from driftvote.records.batch import Coded, Value
 
 _KEPT_BYTES = 600_000  # with a key, and in base64, this still fits Kafka's default 1 MB
 LONGEST_KEY = 65_536
 
+_NUMBERS = {"partition": int, "offset": int, "confidence": float, "score": float}
 _encoder = msgspec.json.Encoder(order="deterministic")
 
 
@@ -31,7 +33,12 @@ class Prediction(msgspec.Struct, omit_defaults=True, gc=False):
 
 
 def as_columns(predictions: Sequence[Prediction]) -> Columns:
-    return {name: list(map(attrgetter(name), predictions)) for name in Prediction.__struct_fields__}
+    """Of the types that a model's own answers have, so that a file of them is the same."""
+    cells = {
+        name: list(map(attrgetter(name), predictions)) for name in Prediction.__struct_fields__
+    }
+    numbers = {name: np.array(cells[name], kind) for name, kind in _NUMBERS.items()}
+    return {**cells, **numbers, **{name: Coded.of(cells[name]) for name in ("prediction", "label")}}
 
 
 class Envelope(msgspec.Struct, array_like=True, gc=False):

@@ -37,8 +37,9 @@ def demo(
         Print one JSON object a model instead of a table.
     """
     from driftvote.cli.live_view import live_view
-    from driftvote.cli.printing import note, open_source, print_summaries, refuse_to_replace
+    from driftvote.cli.printing import note, open_source, print_summaries
     from driftvote.evaluation.predictions_file import further_columns, predictions_file
+    from driftvote.files import refuse_to_replace
     from driftvote.report.run_report import write_report
     from driftvote.runs.demo import demo_pipeline, start_demo
 

@@ -77,7 +77,7 @@ def evaluate(
         Describe the models and their settings.
     """
     from driftvote.cli.listing import list_models
-    from driftvote.cli.printing import refuse_to_replace
+    from driftvote.files import refuse_to_replace
     from driftvote.records.recording import is_recording
 
     if list:

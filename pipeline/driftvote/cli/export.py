@@ -17,9 +17,9 @@ def export(config: Path, /, *, out: Path, model: str | None = None, partition: i
     partition
         Whose copy of the model.
     """
-    from driftvote.cli.printing import note, refuse_to_replace
+    from driftvote.cli.printing import note
     from driftvote.config.pipeline import load_pipeline
-    from driftvote.files import whole_file
+    from driftvote.files import refuse_to_replace, whole_file
     from driftvote.kafka.cluster import naming_kafka_errors
     from driftvote.runs.export import export_model
 

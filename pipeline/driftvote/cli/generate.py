@@ -24,7 +24,8 @@ def generate(
         Describe the streams.
     """
     from driftvote.cli.listing import list_streams
-    from driftvote.cli.printing import note, open_source, progress_bar, refuse_to_replace
+    from driftvote.cli.printing import note, open_source, progress_bar
+    from driftvote.files import refuse_to_replace
     from driftvote.records.csv_output import csv_output
 
     if list:

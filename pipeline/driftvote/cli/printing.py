@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -13,7 +12,6 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemaining
 from rich.table import Table
 from rich.text import Text
 
-from driftvote.errors import DriftvoteError
 from driftvote.records.choices import ColumnChoices, SourceChoice
 from driftvote.records.schema import Schema
 from driftvote.records.sources import Source
@@ -42,14 +40,6 @@ def note_schema(source: str, schema: Schema, left_out: dict[str, str]) -> None:
     if left_out:
         columns = ", ".join(f"{name!r} ({why})" for name, why in left_out.items())
         note(f"Left out: {columns}. --nominal or --numeric keeps one.")
-
-
-def refuse_to_replace(source: str, *outputs: Path | None) -> None:
-    taken = {Path(source).resolve(): "the source itself"}
-    for output in filter(None, outputs):
-        if output.resolve() in taken:
-            raise DriftvoteError(f"{output} is {taken[output.resolve()]}. Write to another file.")
-        taken[output.resolve()] = "named twice"
 
 
 @contextmanager
@@ -92,7 +82,7 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
 
 def print_summaries(names: Sequence[str], summaries: "Sequence[Summary]", as_json: bool) -> None:
-    from driftvote.evaluation.summary import summary_table, verdicts
+    from driftvote.evaluation.summary_text import summary_table, verdicts
 
     if as_json:
         print_json(summaries)

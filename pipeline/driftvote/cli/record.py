@@ -25,7 +25,8 @@ def record(
     end
         The same, for the first message that is left out.
     """
-    from driftvote.cli.printing import count_along, note, refuse_to_replace
+    from driftvote.cli.printing import count_along, note
+    from driftvote.files import refuse_to_replace
     from driftvote.kafka.cluster import naming_kafka_errors
     from driftvote.runs.record import Recorder, topic_to_record
 

@@ -11,8 +11,9 @@ def report(metrics: Path, /, *, out: Path = Path("report.html")) -> None:
     out
         The page to write.
     """
-    from driftvote.cli.printing import note, refuse_to_replace
+    from driftvote.cli.printing import note
     from driftvote.config.pipeline import load_pipeline
+    from driftvote.files import refuse_to_replace
     from driftvote.kafka.cluster import naming_kafka_errors
     from driftvote.report.run_report import write_report
     from driftvote.runs.reporting import history_of_file, history_of_topic

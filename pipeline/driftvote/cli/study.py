@@ -1,6 +1,8 @@
 from pathlib import Path
 from typing import Literal
 
+from driftvote.errors import needing_extra
+
 
 def study(
     name: Literal["abstaining", "noise", "ddcw"],
@@ -24,9 +26,11 @@ def study(
         The folder to write to.
     """
     from driftvote.cli.printing import count_along, note
-    from driftvote.runs.studies.pages import describe_lacking, write_study
     from driftvote.runs.studies.plans import plan_of
     from driftvote.runs.studies.running import Study
+
+    with needing_extra("study"):
+        from driftvote.runs.studies.pages import describe_lacking, write_study
 
     stem = out / (f"{name}-quick" if quick else name)
     table, page = stem.with_suffix(".csv"), stem.with_suffix(".html")

@@ -101,7 +101,8 @@ class Contest:
         engine: Engine
         if isinstance(model, Factory):
             engine = model.start(self._source.schema)
-            engine.expected_classes = self._source.classes()  # scikit-learn must know them all
+            if engine.needs_classes:
+                engine.expected_classes = self._source.classes()
         else:
             engine = Model(model, self._source.schema)
         engine.compile()

@@ -14,6 +14,7 @@ from confluent_kafka.cimpl import NewTopic
 
 from driftvote.config.connection import Connection, Security
 from driftvote.errors import DriftvoteError
+from driftvote.kafka.elections import through_elections
 from driftvote.kafka.security import for_librdkafka
 
 TIMEOUT_SECONDS = 10.0
@@ -74,16 +75,21 @@ class Cluster:
 
         def ask() -> list[int]:
             admin = self._admin  # another thread may drop it, which would cancel the request
-            answers = admin.list_offsets(
-                dict.fromkeys(wanted, spec), isolation_level=level, request_timeout=TIMEOUT_SECONDS
-            )
-            return [answers[place].result().offset for place in wanted]
+            try:
+                answers = admin.list_offsets(
+                    dict.fromkeys(wanted, spec),
+                    isolation_level=level,
+                    request_timeout=TIMEOUT_SECONDS,
+                )
+                return [answers[place].result().offset for place in wanted]
+            except KafkaException:
+                self._forget_admin()
+                raise
 
         try:
             found = ask()
         except KafkaException:  # the client's view of the leaders may date from before a restart
-            self._forget_admin()
-            found = ask()
+            found = through_elections(ask, TIMEOUT_SECONDS)
         return [end if offset < 0 else offset for offset, end in zip(found, ends, strict=True)]
 
     def log_range(self, topic: str, partition: int) -> tuple[int, int]:

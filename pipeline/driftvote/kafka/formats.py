@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from driftvote.config.connection import Registry
-from driftvote.errors import DriftvoteError
+from driftvote.errors import needing_extra
 from driftvote.kafka.security import for_registry
 
 ToJson = Callable[[Sequence[bytes | None]], tuple[Sequence[bytes | None], dict[int, str]]]
@@ -13,10 +13,6 @@ ToJson = Callable[[Sequence[bytes | None]], tuple[Sequence[bytes | None], dict[i
 def json_converter(registry: Registry | None) -> ToJson:
     if registry is None:
         return lambda values: (values, {})
-    try:
+    with needing_extra("avro"):
         from driftvote.records.avro import AvroMessages
-    except ImportError as error:
-        raise DriftvoteError(
-            f"Avro needs an extra ({error}). In driftvote's folder, run: pip install '.[avro]'"
-        ) from None
     return AvroMessages(for_registry(registry)).to_json

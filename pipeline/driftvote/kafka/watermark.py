@@ -1,18 +1,12 @@
 """A role's committed offset in a partition, and what is kept with it."""
 
-import time
 from typing import NamedTuple
 
 import msgspec
-from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
+from confluent_kafka import Consumer, KafkaException, TopicPartition
 
 from driftvote.kafka.cluster import TIMEOUT_SECONDS, Place
-
-_COORDINATOR_MOVES = (
-    KafkaError.NOT_COORDINATOR,
-    KafkaError.COORDINATOR_NOT_AVAILABLE,
-    KafkaError.COORDINATOR_LOAD_IN_PROGRESS,
-)
+from driftvote.kafka.elections import through_elections
 
 
 class Ledger(msgspec.Struct, frozen=True):
@@ -48,11 +42,6 @@ def read_watermarks(consumer: Consumer, places: list[Place]) -> list[Watermark |
         return Watermark(committed.offset, ledger)
 
     wanted = [TopicPartition(*place) for place in places]
-    deadline = time.monotonic() + TIMEOUT_SECONDS
-    while True:
-        try:
-            return list(map(parse, consumer.committed(wanted, TIMEOUT_SECONDS)))
-        except KafkaException as error:
-            if error.args[0].code() not in _COORDINATOR_MOVES or time.monotonic() > deadline:
-                raise
-        time.sleep(0.1)
+    return through_elections(
+        lambda: list(map(parse, consumer.committed(wanted, TIMEOUT_SECONDS))), TIMEOUT_SECONDS
+    )

@@ -18,6 +18,7 @@ class Example(NamedTuple):
 
 class Adapter(Protocol):
     learner: Any
+    needs_classes: bool  # all of them, before the first record
 
     def supports(self, example: Example) -> Iterable[tuple[Value, float]]: ...
 
@@ -25,6 +26,8 @@ class Adapter(Protocol):
 
 
 class _River:
+    needs_classes = False
+
     def __init__(self, learner: Any) -> None:
         self.learner = learner
 
@@ -40,6 +43,8 @@ class _River:
 
 
 class _Scikit:
+    needs_classes = True
+
     def __init__(self, learner: Any, engine: Engine) -> None:
         self.learner, self._engine = learner, engine
         # scikit-multiflow knows a class only as a number that counts from 0.

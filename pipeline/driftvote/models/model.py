@@ -99,10 +99,8 @@ class Model(Engine):
 
     def importance(self, most: int | None = None) -> dict[str, float]:
         """Each feature's share of the gain of the splits that stand now, largest first."""
-        merits, names = (
-            merit_by_feature(self.learner.members.trees.nodes, self.shape),
-            self.schema.features,
-        )
+        merits = merit_by_feature(self.learner.members.trees.nodes, self.shape)
+        names = self.schema.features
         ranked = np.argsort(-merits, kind="stable")[: np.count_nonzero(merits)][:most]
         shares = (merits[ranked] / merits.sum()).round(6)
         return dict(zip((names[index] for index in ranked), shares.tolist(), strict=True))

@@ -59,10 +59,8 @@ class OneRecord:
         )
         # A view of plain memory takes a number several times faster than an array does.
         self._label, self._memo = self.sheet.labels.data, self.sheet.memos[0].data
-        self._number_bytes, self._category_bytes = (
-            self.sheet.numbers.data,
-            self.sheet.categories.data,
-        )
+        self._number_bytes = self.sheet.numbers.data
+        self._category_bytes = self.sheet.categories.data
 
     def step(self, record: Mapping[Any, Any], label: Any) -> bool:
         """Fill the sheet. False, with nothing changed, if the record must go the long way."""

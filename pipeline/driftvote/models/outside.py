@@ -56,6 +56,7 @@ class OutsideModel(Engine):
     def __init__(self, learners: Sequence[Any], voting: VoteSettings, schema: Schema) -> None:
         super().__init__(schema)
         self._members = [adapt(learner, self) for learner in learners]
+        self.needs_classes = any(member.needs_classes for member in self._members)
         size, shape = len(learners), Shape(0, 0, budget=0, classes=MOST_CLASSES)
         self._vote, self._record = voting._vote(size, shape), new_record(shape)
         self._ballots = Ballots(np.zeros((size, MOST_CLASSES)), np.full(size, NONE), np.ones(size))

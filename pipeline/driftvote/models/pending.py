@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from driftvote.errors import DriftvoteError
+from driftvote.models.recent_faults import RecentFaults
 from driftvote.records.batch import Value
 
 EARLY_SECONDS = 3600  # that a label waits for its record
@@ -38,30 +39,6 @@ class LabelRules(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
                 f'label_wait is seconds, or such as "15m", "2h" or "30d", not {self.label_wait!r}.'
             )
         return 1000 * float(found[1]) * _UNITS[found[2]]
-
-
-class Recent(Struct):
-    """Which of the last 200 events went wrong, as bits."""
-
-    events: int = 0
-    bits: str = "0"  # in hexadecimal, since it outgrows a stored integer
-
-    def add(self, count: int, wrong: list[int]) -> None:
-        """`wrong` holds positions among the `count` new events."""
-        self.events = min(self.events + count, 200)
-        if self.bits == "0" and not wrong:
-            return
-        kept = int(self.bits, 16) << min(count, 200)
-        new = sum(1 << (count - 1 - position) for position in wrong if count - position <= 200)
-        self.bits = f"{(kept | new) % 2**200:x}"
-
-    def forgive_one(self) -> None:
-        bits = int(self.bits, 16)
-        self.bits = f"{bits & (bits - 1):x}"
-
-    def share(self) -> float:
-        """0 until there have been 20."""
-        return int(self.bits, 16).bit_count() / self.events if self.events >= 20 else 0.0
 
 
 class LabelCounts(Struct):
@@ -99,7 +76,7 @@ class Lesson(Struct, gc=False):
 class PendingState(Struct):
     clock: int = 0  # the latest timestamp so far
     counts: LabelCounts = msgspec.field(default_factory=LabelCounts)
-    misses: Recent = msgspec.field(default_factory=Recent)
+    misses: RecentFaults = msgspec.field(default_factory=RecentFaults)
     records: list[tuple[str, Waiting]] = []
     early: list[tuple[str, tuple[Value, int]]] = []
     settled: list[tuple[str, int]] = []

@@ -40,7 +40,16 @@ def to_numbers(cells: pa.Array | pa.ChunkedArray, decimal_mark: str) -> NDArray[
 
 
 def to_coded(cells: pa.Array) -> Coded:
-    encoded = cells.dictionary_encode()
-    distinct = Coded.of(tidy(encoded.dictionary).to_pylist())
-    codes = np.asarray(encoded.indices.fill_null(MISSING))
+    written = cells.dictionary_encode()
+    return _coded(written, tidy(written.dictionary))
+
+
+def coded_as_written(cells: pa.Array) -> Coded:
+    written = cells.dictionary_encode()
+    return _coded(written, written.dictionary)
+
+
+def _coded(written: pa.DictionaryArray, values: pa.Array) -> Coded:
+    distinct = Coded.of(values.to_pylist())
+    codes = np.asarray(written.indices.fill_null(MISSING))
     return Coded(np.append(distinct.codes, MISSING)[codes], distinct.values)

@@ -6,13 +6,17 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from driftvote.errors import DriftvoteError
 from driftvote.records.batch import MISSING, Batch, Coded, Value
+from driftvote.records.cells import coded_as_written
 from driftvote.records.schema import SAMPLE_ROWS, Schema
 
 _DECLARE = "Before the first record, say which features are which with `declare`."
+
+_Cells = NDArray[Any] | Coded
 
 
 class Table:
@@ -21,11 +25,12 @@ class Table:
     def __init__(self, features: Any) -> None:
         self._matrix: NDArray[Any] | None = None
         self._categorical: set[str] = set()
+        self._columns: dict[str, _Cells]
         if hasattr(features, "columns"):
             series = {str(name): features[name] for name in features.columns}
             if len(series) < len(features.columns):
                 raise DriftvoteError("X has two columns of one name. Rename one.")
-            self._columns = {name: np.asarray(cells) for name, cells in series.items()}
+            self._columns = {name: _of_series(cells) for name, cells in series.items()}
             self._categorical = {name for name, cells in series.items() if _is_categorical(cells)}
         else:
             self._matrix = _to_matrix(features)
@@ -63,9 +68,11 @@ class Table:
         categories = [to_coded(columns[name], f"The column {name!r}") for name in schema.nominal]
         if labels is None:
             return Batch(numbers, categories, Coded(np.full(self.rows, MISSING), []))
-        return Batch(numbers, categories, to_coded(to_column(labels, "y", self.rows), "y"))
+        is_whole_text = _is_arrow_text(labels) and len(labels) == self.rows
+        cells = _of_series(labels) if is_whole_text else to_column(labels, "y", self.rows)
+        return Batch(numbers, categories, to_coded(cells, "y"))
 
-    def _columns_for(self, schema: Schema, allow_extra: bool) -> Mapping[str, NDArray[Any]]:
+    def _columns_for(self, schema: Schema, allow_extra: bool) -> Mapping[str, _Cells]:
         columns, features = self._columns, schema.features
         if self._matrix is not None:
             if len(columns) != len(features):
@@ -84,6 +91,8 @@ class Table:
 
     def _is_text(self, name: str) -> bool:
         sample = self._columns[name][:SAMPLE_ROWS]
+        if isinstance(sample, Coded):
+            return bool((sample.codes != MISSING).any())
         if sample.dtype.kind == "U":  # an array of text has lost its columns' types
             return not all(map(_is_number, sample))
         return sample.dtype == object and any(isinstance(cell, str) and cell for cell in sample)
@@ -103,7 +112,9 @@ def to_column(cells: Any, name: str, rows: int) -> NDArray[Any]:
     return column.reshape(rows)
 
 
-def to_coded(cells: NDArray[Any], place: str) -> Coded:
+def to_coded(cells: _Cells, place: str) -> Coded:
+    if isinstance(cells, Coded):
+        return cells
     if cells.dtype.kind in "biuf":
         found, codes = np.unique(cells, return_inverse=True)
         distinct = found.tolist()
@@ -137,6 +148,19 @@ def _is_missing(cell: Any) -> bool:
     )
 
 
+def _is_arrow_text(series: Any) -> bool:
+    is_text = str(getattr(series, "dtype", "")).lower().startswith("str")
+    return is_text and hasattr(series, "__arrow_c_stream__")
+
+
+def _of_series(series: Any) -> _Cells:
+    """Arrow numbers a column of text without making an object of each cell."""
+    if not _is_arrow_text(series):
+        return np.asarray(series)
+    texts = pa.chunked_array(series).cast(pa.large_string()).combine_chunks()
+    return coded_as_written(texts)
+
+
 def _is_categorical(series: Any) -> bool:
     return str(series.dtype).lower().startswith(("categor", "enum"))
 
@@ -167,7 +191,9 @@ def _is_number(cell: Any) -> bool:
         return False
 
 
-def _to_numbers(cells: NDArray[Any], name: str) -> Any:
+def _to_numbers(cells: _Cells, name: str) -> Any:
+    if isinstance(cells, Coded):
+        cells = np.array(cells.cells(), object)
     if cells.dtype.kind in "biuf":
         return cells
     if cells.dtype.kind not in "OU":

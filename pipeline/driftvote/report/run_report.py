@@ -7,7 +7,8 @@ from matplotlib.ticker import EngFormatter
 
 from driftvote.errors import DriftvoteError
 from driftvote.evaluation.scores import Counts
-from driftvote.evaluation.summary import summarise, summary_table, verdicts
+from driftvote.evaluation.summary import summarise
+from driftvote.evaluation.summary_text import summary_table, verdicts
 from driftvote.report.history import History
 from driftvote.report.page import Page, add_legend
 

@@ -20,6 +20,7 @@ from driftvote.records.files.opening import LONGEST_ROW, DataFile
 from driftvote.records.inference import decimal_mark
 
 _LAYOUT_LINES = 100
+_BLOCK_BYTES_A_COLUMN = 8192  # Arrow spends some microseconds on each column of each block
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}")
 _TOTAL = re.compile(r"(?i)\s*(grand )?(totals?|sum):?\s*")
 
@@ -82,7 +83,9 @@ class CsvFile:
             pyarrow.csv.ReadOptions(
                 column_names=names,
                 skip_rows=layout.header_line,
-                block_size=LONGEST_ROW,
+                block_size=min(
+                    max(_BLOCK_BYTES_A_COLUMN * len(names), LONGEST_ROW), 4 * LONGEST_ROW
+                ),
                 use_threads=False,
             ),
             pyarrow.csv.ParseOptions(

@@ -50,12 +50,7 @@ class Study:
                 self._sources[name] = str(found)
         self.lacking = {n: where for n, where in plan.real_sets.items() if n not in self._sources}
         self._cells = {
-            (name, plan.rows, entry.group, entry.name, entry.level, entry.spec): (
-                name,
-                source,
-                plan.rows,
-                entry,
-            )
+            _key_of(name, plan.rows, entry): (name, source, plan.rows, entry)
             for name, source in self._sources.items()
             for entry in plan.entries
         }
@@ -92,6 +87,11 @@ class Study:
         return text[: text.rfind("\n") + 1]
 
 
+def _key_of(data: str, most_rows: int, entry: Entry) -> tuple[str, int, str, str, float, str]:
+    """The first fields of its result."""
+    return data, most_rows, entry.group, entry.name, entry.level, entry.spec
+
+
 def _leave_ctrl_c_to_the_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
@@ -113,7 +113,7 @@ def _run(cell: tuple[str, str, int, Entry]) -> Result:
         testing += perf_counter() - started
     summary = evaluation.finish()
     return Result(
-        *(name, most_rows, entry.group, entry.name, entry.level, entry.spec),
+        *_key_of(name, most_rows, entry),
         *(summary.rows, summary.accuracy, summary.macro_f1),
         *(testing, max(summary.model_seconds - testing, 0.0), byte_seconds / 3.6e12),
     )
