@@ -6,6 +6,7 @@ import io
 import json
 import subprocess
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -53,6 +54,7 @@ CONTENTS = {
     },
     "json lines": "\ufeff" + FRAME.to_json(orient="records", lines=True).replace("\n", "\r\n\n"),
     "parquet": parquet(FRAME.astype({"town": "category"}).assign(day=DAYS, tags=[[1]] * 30)),
+    "parquet with an index": parquet(FRAME.set_axis(np.arange(30) * 7 % 30)),
     "dense arff": ARFF + "".join(f'{x}, "{town}" ,?,{y}\r\n' for x, town, y in ROWS),
     "sparse arff": ARFF
     + "".join(
@@ -65,9 +67,20 @@ CONTENTS = {
 @pytest.mark.parametrize("name", CONTENTS)
 @pytest.mark.parametrize("zipped", [False, True])
 def test_it_reads_like_the_clean_file(tmp_path, name, zipped):
-    content = CONTENTS[name] if name == "parquet" else CONTENTS[name].encode()
+    content = CONTENTS[name] if name.startswith("parquet") else CONTENTS[name].encode()
     found = read(tmp_path, gzip.compress(content) if zipped else content)
     assert found == (Schema(target="kind", numeric=("size",), nominal=("town",)), ROWS)
+
+
+def test_gaps_in_parquets_numbers_are_missing(tmp_path):
+    frame = pd.DataFrame({"x": pd.array([1, None], "Int64"), "t": ["2", "NA"], "y": "a"})
+    np.testing.assert_equal(read(tmp_path, parquet(frame))[1], [(1, 2, "a"), (np.nan, np.nan, "a")])
+
+
+def test_a_class_is_the_same_as_a_number_a_truth_value_or_text(tmp_path):
+    assert {y for _, y in read(tmp_path, "x,y\n1,1\n1,1\n1,1.0\n")[1]} == {"1"}
+    lines = "".join(f'{{"x": 1, "y": {y}}}\n' for y in ("true", "true", '"TRUE"', '" true"'))
+    assert {y for _, y in read(tmp_path, lines)[1]} == {True}
 
 
 def test_flags_settle_what_is_ambiguous(tmp_path):
@@ -94,6 +107,13 @@ def test_flags_settle_what_is_ambiguous(tmp_path):
         ('{\n"x": 1\n}', "line 1: .*one JSON object"),
         ('# a comment\n{"x": 1, "y": "a"}\n', "line 1: .*one JSON object"),
         ('{"x": 1, "y": "a"}\n' * 20 + '{"x": 1, "y": "a", "note": "b"}', "only 1 of.*--target"),
+        *(
+            ('{"x": 1, "y": "a"}\n' * rows + '{"x": 2, "Y": "a"}', message)
+            for rows, message in (
+                (5, "--target"),
+                (1500, "line 1501 has the key 'Y' in place of 'y'"),
+            )
+        ),
         ('[{"x": 1}]', "one object a line"),
         (parquet(FRAME)[:-9], "cannot be read as Parquet"),
         (parquet(pd.DataFrame({"x": ["1"] * 1500 + ["big"], "y": "a"})), "row 1,501: 'big'"),

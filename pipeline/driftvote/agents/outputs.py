@@ -37,7 +37,7 @@ def as_columns(predictions: Sequence[Prediction]) -> Columns:
     cells = {
         name: list(map(attrgetter(name), predictions)) for name in Prediction.__struct_fields__
     }
-    numbers = {name: np.array(cells[name], kind) for name, kind in _NUMBERS.items()}
+    numbers: Columns = {name: np.array(cells[name], kind) for name, kind in _NUMBERS.items()}
     return {**cells, **numbers, **{name: Coded.of(cells[name]) for name in ("prediction", "label")}}
 
 

@@ -28,7 +28,7 @@ class FormatOptions:
     "A CSV file's decimal mark. Any other between groups of three digits is for thousands."
 
     as_written: bool = False
-    "Tell apart a file's categories and classes that differ only in letter case or spacing."
+    "Tell apart a file's categories, classes and keys that differ only in letter case or spacing."
 
     def choice(self, source: str) -> "SourceChoice":
         from driftvote.records.choices import SourceChoice

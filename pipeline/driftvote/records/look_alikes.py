@@ -8,13 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from driftvote.records.batch import MISSING, Batch, Coded, Value
+from driftvote.records.batch import MISSING, Batch, Coded, Value, spelling
 from driftvote.records.schema import Schema
 
 log = logging.getLogger(__name__)
 
 MOST_REMEMBERED = 2000  # spellings in a column; later ones stay as they are written
 
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.00?")
 _WORDS = re.compile(r"[^\W\d]+([-' /&.,]+[^\W\d]+)*")
 
 
@@ -35,7 +36,7 @@ class _Spellings:
     def __init__(self, column: str) -> None:
         self._column = column
         self._read_as: dict[Value, Value] = {}
-        self._by_key: dict[Value, Value] = {}
+        self._by_key: dict[str, Value] = {}
         self._has_merged = False
 
     def merged(self, column: Coded) -> Coded:
@@ -51,7 +52,7 @@ class _Spellings:
 
     def _meet(self, value: Value) -> None:
         usual = self._read_as[value] = self._by_key.setdefault(_key(value), value)
-        if usual != value and not self._has_merged:
+        if spelling(usual) != spelling(value) and not self._has_merged:
             self._has_merged = True
             log.info(
                 "In %r, %r is read as %r, and so are any like it. --as-written tells them apart.",
@@ -59,11 +60,11 @@ class _Spellings:
             )
 
 
-def _key(value: Value) -> Value:
+def _key(value: Value) -> str:
     """Letter case is kept where it may carry meaning: in a and A, Aa and AA, x7Y or aBc."""
-    if not isinstance(value, str):
-        return value
-    text = " ".join(unicodedata.normalize("NFKC", value).split())
+    text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
+    if whole := _WHOLE_NUMBER.fullmatch(text):
+        return whole[1]
     words = text.removesuffix(".")
     has_usual_case = words in (words.lower(), words.upper(), words.title(), words.capitalize())
     is_words = has_usual_case and _WORDS.fullmatch(words) and len(set(words.casefold())) > 1

@@ -105,7 +105,7 @@ def _open(choice: SourceChoice, columns: Schema | ColumnChoices) -> Reader:
 def _open_file(file: DataFile, choice: SourceChoice, columns: Schema | ColumnChoices) -> Reader:
     match file.format():
         case "json-lines":
-            return JsonLinesFile(file, columns)
+            return JsonLinesFile(file, columns, choice.as_written)
         case "arff":
             return ColumnReader(file, ArffFile(file), columns)
         case "parquet":

@@ -14,7 +14,7 @@ from driftvote.records.files.opening import DataFile
 from driftvote.records.inference import find_column, infer_schema
 from driftvote.records.schema import SAMPLE_ROWS, Schema
 
-Kind = Literal["numeric", "nominal", "a time", "a list"]
+Kind = Literal["numeric", "nominal", "an id", "a time", "a list"]
 
 
 class Columns(Protocol):

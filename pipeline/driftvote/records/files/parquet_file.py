@@ -11,6 +11,7 @@ from driftvote.records.files.columns import Kind
 from driftvote.records.files.opening import DataFile
 
 _BLOCK_CELLS = 500_000
+_PANDAS_INDEX = "__index_level_"
 
 
 class ParquetFile:
@@ -20,6 +21,7 @@ class ParquetFile:
             self._parquet = pq.ParquetFile(file.unzipped(), pre_buffer=False, buffer_size=2**20)
         fields = _flat(self._parquet.schema_arrow.empty_table()).schema
         self.declared = {field.name: kind for field in fields if (kind := _kind(field.type))}
+        self.declared |= {name: "an id" for name in fields.names if name.startswith(_PANDAS_INDEX)}
 
     def blocks(self) -> Iterator[pa.RecordBatch]:
         about, done = self._parquet.metadata, 0
