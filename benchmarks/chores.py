@@ -1,11 +1,9 @@
 """Times what surrounds learning: start-up, files, snapshots, recovery, recordings and reports."""
 
 import json
-import os
 import subprocess
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 import cyclopts
 
@@ -15,28 +13,23 @@ from driftvote.models.catalogue import load
 from driftvote.records.choices import SourceChoice
 
 
-class Finished(NamedTuple):
-    seconds: float
-    megabytes: float  # at the most
-    printed: bytes
-
-
 def main(*, stream: str = "rbf-gradual", rows: int = 1_000_000, model: str = "arf") -> None:
     """Each command's time includes its start-up. The model must have been compiled."""
     with LocalRig(SourceChoice(stream, rows), model) as rig:
 
-        def show(title: str, line: str) -> Finished:
-            done = run(line, rig.folder)
-            print_row(title, f"{done.seconds:.2f}", f"{done.megabytes:.0f}")
-            return done
+        def show(title: str, line: str) -> bytes:
+            command, started = [*DRIFTVOTE, *line.split()], time.perf_counter()
+            printed = subprocess.check_output(command, cwd=rig.folder, stderr=subprocess.DEVNULL)
+            print_row(title, f"{time.perf_counter() - started:.2f}")
+            return printed
 
-        print_header("job", "seconds", "MB")
+        print_header("job", "seconds")
         evaluate = f"evaluate rows.csv --model {model}"
         show("`--help`", "--help")
         show("`generate`", f"generate {stream} --rows {rows} --out rows.csv")
         show("`evaluate`, 1,000 rows", f"{evaluate} --rows 1000")
-        inside = json.loads(show("`evaluate`", f"{evaluate} --json").printed)["model_seconds"]
-        print_row("of which in the model", f"{inside:.2f}", "")
+        inside = json.loads(show("`evaluate`", f"{evaluate} --json"))["model_seconds"]
+        print_row("of which in the model", f"{inside:.2f}")
         show("with `--predictions` and `--metrics`", f"{evaluate} --predictions p --metrics m")
         show("`report`", "report m")
         show("`publish`", "publish pipeline.toml rows.csv")
@@ -49,20 +42,11 @@ def main(*, stream: str = "rbf-gradual", rows: int = 1_000_000, model: str = "ar
         show("`export`", "export pipeline.toml --out model")
         _time_model_file(rig.folder / "model")
         time.sleep(12)  # until the group has given up the killed worker
-        run(f"publish pipeline.toml {stream} --rows 1", rig.folder)
+        rig.configure(SourceChoice(stream, 1), model)
+        rig.publish()
         rig.start("model")
         seconds = seconds_until(lambda: rig.progress() == rows + 1)
-        print_row("a killed worker's successor, to its first commit", f"{seconds:.2f}", "")
-
-
-def run(line: str, folder: Path) -> Finished:
-    command, started = [*DRIFTVOTE, *line.split()], time.perf_counter()
-    with subprocess.Popen(command, cwd=folder, stdout=-1, stderr=subprocess.DEVNULL) as child:
-        printed = child.stdout.read() if child.stdout else b""
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"`driftvote {line}` failed.")
-    return Finished(time.perf_counter() - started, usage.ru_maxrss / 1000, printed)
+        print_row("a killed worker's successor, to its first commit", f"{seconds:.2f}")
 
 
 def _time_model_file(path: Path) -> None:
@@ -71,8 +55,8 @@ def _time_model_file(path: Path) -> None:
     model = load(path)
     loaded = time.perf_counter()
     model.save(path)
-    print_row(f"`load`, of {size} MB", f"{loaded - started:.2f}", "")
-    print_row("`save`", f"{time.perf_counter() - loaded:.2f}", "")
+    print_row(f"`load`, of {size} MB", f"{loaded - started:.2f}")
+    print_row("`save`", f"{time.perf_counter() - loaded:.2f}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Times each model through each interface, on data of four shapes."""
 
+import gc
 import io
 import json
 import time
@@ -19,7 +20,7 @@ from benchmarks.rig import LocalRig
 from benchmarks.shapes import SHAPES
 from benchmarks.tables import print_header, print_row
 from benchmarks.worker_cost import time_worker
-from driftvote.cli import app
+from driftvote.cli import YOUNG_OBJECTS, app
 from driftvote.kafka.transactions import Output, Transactions
 from driftvote.models.catalogue import MODELS
 from driftvote.records.choices import SourceChoice
@@ -47,6 +48,7 @@ def main(
     kafka
         Whether to time workers too.
     """
+    gc.set_threshold(YOUNG_OBJECTS)  # as the command does
     models, shapes = model or [*MODELS], shape or [*SHAPES]
     inside: defaultdict[str, list[str]] = defaultdict(list)
     added: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))

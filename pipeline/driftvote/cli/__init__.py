@@ -26,7 +26,7 @@ from driftvote.cli import (
 from driftvote.errors import DriftvoteError
 
 # A batch's objects are freed with it. At Python's usual 700, collections keep walking over them.
-_YOUNG_OBJECTS = 50_000
+YOUNG_OBJECTS = 50_000
 
 app = App(
     name="driftvote",
@@ -53,7 +53,7 @@ for command in (
 
 
 def main() -> None:
-    gc.set_threshold(_YOUNG_OBJECTS)
+    gc.set_threshold(YOUNG_OBJECTS)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal may lack characters
     logging.basicConfig(format="%(message)s", level=logging.ERROR, force=True)
