@@ -20,6 +20,7 @@ from driftvote.kafka.security import for_faust
 
 _FETCH_WAIT_MS = 100
 _MOST_RECORDS = 8192
+_FETCH_BYTES = 4 * 2**20  # of a partition; with less, wide records come too few at a time
 _FAUST_LOG = logging.getLogger("faust")  # subclasses would otherwise log under this module
 
 
@@ -123,7 +124,7 @@ class BatchedApp(faust.App):
             broker_session_timeout=TIMEOUT_SECONDS,
             broker_heartbeat_interval=0.5,  # also how soon a member hears of a rebalance
             broker_max_poll_records=_MOST_RECORDS,
-            consumer_max_fetch_size=2**20,
+            consumer_max_fetch_size=_FETCH_BYTES,
             producer_request_timeout=TIMEOUT_SECONDS,
             stream_buffer_maxsize=4,  # counts batches
             stream_wait_empty=False,

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import TypeVar
@@ -38,6 +39,7 @@ class StatefulWorker(Worker):
         self._writing: asyncio.Task[float | None] | None = None
         self._written: tuple[OwnedPartition, int]
         self._counted_at = 0.0
+        self._taker = ThreadPoolExecutor(1)  # always the same thread, whose core has the model
 
     async def on_fetch(self, fetch: Fetch) -> None:
         """Faust seeks and drops batches around a rebalance. Any gap is mended by seeking back."""
@@ -45,7 +47,7 @@ class StatefulWorker(Worker):
         if partition is None:
             return
         if fetch.start <= partition.position:
-            await asyncio.to_thread(partition.take, fetch)
+            await asyncio.wrap_future(self._taker.submit(partition.take, fetch))
         elif fetch.fetched_at > partition.sought_at:
             await asyncio.to_thread(partition.check_log_reaches)
             await self._seek(partition)
