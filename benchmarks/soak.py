@@ -110,7 +110,7 @@ def main(
         for number, fault in enumerate(plan, 1):
             due, before = number * rows * 0.8 / faults, soak.done()
             seconds_until(lambda: soak.done() >= min(max(due, before + 1), rows))  # noqa: B023
-            print(f"{number}: {fault}, at {soak.done('model'):,} records", flush=True)
+            print(f"{number}: {fault}, at {soak.done():,} records", flush=True)
             soak.strike(fault)
         seconds_until(lambda: soak.done("evaluator") >= rows)
         totals: Counter[str] = Counter(lost=0)
