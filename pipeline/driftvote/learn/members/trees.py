@@ -126,10 +126,11 @@ class Trees(NamedTuple):
                     count += 1
 
     def prefetch_leaves(self) -> None:
-        """An empty seat's visit is stale, but it is still a node."""
+        """In two rounds, since the tallies say where the profiles are."""
         leaves = self.nodes.leaves
         for tree in range(len(self.trees)):
-            prefetch(self.leaves.tallies, leaves[self.visits[tree].node].first_tally)
+            if self.trees[tree].planted:
+                prefetch(self.leaves.tallies, leaves[self.visits[tree].node].first_tally)
         for tree in range(len(self.trees)):
             if self.trees[tree].planted:
                 self.leaves.prefetch_profiles(leaves[self.visits[tree].node])
