@@ -57,7 +57,9 @@ def latency(*, model: str = DEFAULT_MODEL, rate: int = 10_000, seconds: int = 70
         seconds_until(lambda: rig.log.read_text().count(" reads ") >= 4)
 
         def send() -> None:
-            producer, started = Producer(rig.cluster.client_settings()), time.monotonic()
+            producer = Producer(rig.cluster.client_settings())
+            producer.list_topics(topics.records, 10)  # its own connecting is not the pipeline's
+            started = time.monotonic()
             for first in range(0, len(values), 50):
                 time.sleep(max(started + first / rate - time.monotonic(), 0))
                 sent[first : first + 50] = time.monotonic()
@@ -67,6 +69,7 @@ def latency(*, model: str = DEFAULT_MODEL, rate: int = 10_000, seconds: int = 70
             producer.flush()
 
         consumer.assign([TopicPartition(topics.predictions, n, OFFSET_BEGINNING) for n in (0, 1)])
+        seconds_until(lambda: poll(consumer, 0.1)[1])  # nor is the reader's
         threading.Thread(target=send, daemon=True).start()
         decoder = msgspec.json.Decoder(Prediction)
         while not heard[-2:].all():
