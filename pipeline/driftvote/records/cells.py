@@ -39,17 +39,9 @@ def to_numbers(cells: pa.Array | pa.ChunkedArray, decimal_mark: str) -> NDArray[
     return np.asarray(numbers)
 
 
-def to_coded(cells: pa.Array) -> Coded:
-    written = cells.dictionary_encode()
-    return _coded(written, tidy(written.dictionary))
-
-
-def coded_as_written(cells: pa.Array) -> Coded:
-    written = cells.dictionary_encode()
-    return _coded(written, written.dictionary)
-
-
-def _coded(written: pa.DictionaryArray, values: pa.Array) -> Coded:
+def to_coded(cells: pa.Array, as_written: bool = False) -> Coded:
+    encoded = cells.dictionary_encode()
+    values = encoded.dictionary if as_written else tidy(encoded.dictionary)
     distinct = Coded.of(values.to_pylist())
-    codes = np.asarray(written.indices.fill_null(MISSING))
+    codes = np.asarray(encoded.indices.fill_null(MISSING))
     return Coded(np.append(distinct.codes, MISSING)[codes], distinct.values)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from driftvote.errors import DriftvoteError
 from driftvote.records.batch import MISSING, Batch, Coded, Value
-from driftvote.records.cells import coded_as_written
+from driftvote.records.cells import to_coded as text_to_coded
 from driftvote.records.schema import SAMPLE_ROWS, Schema
 
 _DECLARE = "Before the first record, say which features are which with `declare`."
@@ -158,7 +158,7 @@ def _of_series(series: Any) -> _Cells:
     if not _is_arrow_text(series):
         return np.asarray(series)
     texts = pa.chunked_array(series).cast(pa.large_string()).combine_chunks()
-    return coded_as_written(texts)
+    return text_to_coded(texts, as_written=True)
 
 
 def _is_categorical(series: Any) -> bool:
