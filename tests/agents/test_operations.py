@@ -23,15 +23,21 @@ def test_health_metrics_status_export_and_logs(rig, run):
             in rig.get("/metrics")[1]
         )
     )
-    rig.wait_until(lambda: "driftvote_accuracy" in rig.get("/metrics")[1])
+    for name in ("driftvote_accuracy", "driftvote_snapshot_age_seconds"):
+        rig.wait_until(lambda name=name: name in rig.get("/metrics")[1])
     names = {family.name for family in text_string_to_metric_families(rig.get("/metrics")[1])}
-    assert {"driftvote_lag", "driftvote_snapshot_age_seconds", "driftvote_model_bytes"} <= names
-    assert (rig.get("/healthz"), rig.get("/other")[0]) == ((200, "ok\n"), 404)
+    assert {"driftvote_lag", "driftvote_model_bytes"} <= names
+    rig.wait_until(lambda: rig.get("/healthz") == (200, "ok\n"))
+    assert rig.get("/other")[0] == 404
 
-    code, out, _ = run("status pipeline.toml --json")
-    line = json.loads(out)["lines"][0]
-    assert (code, line["lag"], line["records"], line["dead_letters"]) == (0, 0, 3000, 0)
-    assert min(line["accuracy"], line["bytes"], line["snapshot_age_seconds"]) > 0
+    def status():
+        code, out, _ = run("status pipeline.toml --json")
+        assert code == 0
+        return json.loads(out)["lines"][0]
+
+    rig.wait_until(lambda: rig.progress("evaluator") == 3000)
+    rig.wait_until(lambda: all(map(status().get, ("accuracy", "bytes", "snapshot_age_seconds"))))
+    rig.wait_until(lambda: [*map(status().get, ("lag", "records", "dead_letters"))] == [0, 3000, 0])
 
     assert run("export pipeline.toml --out model")[0] == 0
     batch = next(rig.source.batches())
