@@ -114,6 +114,10 @@ def test_flags_settle_what_is_ambiguous(tmp_path):
                 (1500, "line 1501 has the key 'Y' in place of 'y'"),
             )
         ),
+        (
+            '{"a": {"x": 1, "z": 2}, "y": 1}\n' * 1500 + '{"a": {"X": 1, "z": 2}, "y": 1}',
+            r"line 1501 has the key 'a\.X' in place of 'a\.x'",
+        ),
         ('[{"x": 1}]', "one object a line"),
         (parquet(FRAME)[:-9], "cannot be read as Parquet"),
         (parquet(pd.DataFrame({"x": ["1"] * 1500 + ["big"], "y": "a"})), "row 1,501: 'big'"),
@@ -123,6 +127,30 @@ def test_flags_settle_what_is_ambiguous(tmp_path):
 def test_a_fault_is_named_with_its_place(tmp_path, content, message):
     with pytest.raises(DriftvoteError, match=message):
         read(tmp_path, content)
+
+
+def test_a_json_field_that_first_appears_late_is_named_and_can_be_kept(tmp_path, caplog):
+    early = '{"user": {"age": 1}, "sent": "2026-01-01", "y": "a"}\n' * 50_000
+    lines = early + '{"user": {"age": 2, "Town": "Oslo"}, "y": "b"}\n'
+    lines += '{"user": {"age": 3, "Town": "Bergen"}, "y": "b"}\n' + early
+    assert read(tmp_path, lines)[0].features == ("user.age",)
+    assert [("line 50001" in each, "'user.Town'" in each) for each in caplog.messages] == [(1, 1)]
+    caplog.clear()
+    schema, rows = read(tmp_path, lines, ColumnChoices(nominal=["user.town"]))
+    assert rows[49_999:50_002] == [(1, None, "a"), (2, "Oslo", "b"), (3, "Bergen", "b")]
+    assert read(tmp_path, lines, schema)[1] == rows
+    read(tmp_path, lines, ColumnChoices(ignore=["user.Town"]))
+    assert caplog.messages == []
+    with pytest.raises(DriftvoteError, match="no column 'town'"):
+        read(tmp_path, lines, ColumnChoices(nominal=["town"]))
+
+
+def test_an_object_that_is_sometimes_null_or_has_ever_new_keys_keeps_its_fields(tmp_path):
+    user = [None, {"age": 7}]
+    rows = [{"x": 1, "user": user[n % 2], "y": "a", "seen": {f"k{n}": 1}} for n in range(90_000)]
+    schema = Schema(target="y", numeric=("x", "user.age"))
+    found = read(tmp_path, "\n".join(map(json.dumps, rows)), schema)[1]
+    np.testing.assert_array_equal([row[1] for row in found], [np.nan, 7] * 45_000)
 
 
 def test_standard_input():

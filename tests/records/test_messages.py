@@ -1,6 +1,8 @@
+import json
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from driftvote.records.messages import JsonRecords
@@ -19,6 +21,22 @@ def test_a_batch_survives_the_round_trip(rows):
     batch, faults = RECORDS.decode(RECORDS.encode(batch_of(numbers, [categories], labels)))
     assert faults == {}
     np.testing.assert_equal(batch.cells(), [numbers, categories, labels])
+
+
+@given(st.lists(st.text(min_size=1, max_size=9), min_size=3, max_size=3, unique=True))
+@example(['size "in"', "a\\b.c", "two\nlines"])
+def test_a_field_may_have_any_name(names):
+    records = JsonRecords(Schema(target=names[2], numeric=(names[0],), nominal=(names[1],)))
+    (message,) = records.encode(batch_of([1.5], [["a"]], ["b"]))
+    assert json.loads(message) == dict(zip(names, [1.5, "a", "b"], strict=True))
+    batch, faults = records.decode([json.dumps(json.loads(message)).encode(), b"[]", None])
+    assert (batch.cells(), sorted(faults)) == ([[1.5], ["a"], ["b"]], [1, 2])
+
+
+def test_a_nested_key_may_hold_a_quote():
+    records = JsonRecords(Schema(target="y", numeric=('a".b"',)))
+    batch, faults = records.decode([rb'{"a\"": {"b\"": %s}}' % v for v in (b"1", b'"NA"', b'"x"')])
+    np.testing.assert_equal((batch.numbers, list(faults)), ([[1], [np.nan]], [2]))
 
 
 def test_fields_may_be_reordered_missing_extra_or_numbers_as_text():

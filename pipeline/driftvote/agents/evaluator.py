@@ -26,7 +26,7 @@ class EvaluatorProcessor:
         self._by_model = msgspec.json.decode(state or b"{}", type=dict[str, Windows])
 
     def process(self, messages: Sequence[Keyed]) -> list[Output]:
-        predictions, faults = decode_each(_decoder, [message.value for message in messages])
+        predictions, faults = decode_each(_decoder.decode, [message.value for message in messages])
         by_model: defaultdict[str, list[Prediction]] = defaultdict(list)
         for prediction in predictions:
             by_model[prediction.model].append(prediction)

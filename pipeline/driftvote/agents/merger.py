@@ -22,7 +22,8 @@ from driftvote.kafka.sole_worker import SoleWorker
 from driftvote.kafka.transactions import COMMIT_SECONDS, Output, Transactions
 from driftvote.kafka.workers import Standing
 from driftvote.records.batch import spelling
-from driftvote.records.json_objects import LONGEST_MESSAGE, Fields, decode_each
+from driftvote.records.json_fields import Fields
+from driftvote.records.json_objects import LONGEST_MESSAGE, decode_each
 from driftvote.records.messages import Id
 
 log = logging.getLogger(__name__)
@@ -107,7 +108,7 @@ class MergerWorker(SoleWorker):
     def _wrap(self, messages: list[Any]) -> dict[int, list[tuple[bytes, bytes | None]]]:
         """What cannot be read is passed on too, for each model to make its dead letter."""
         values, faults = self._to_json([message.value() for message in messages])
-        records, idless = decode_each(self._fields.decoder, values)
+        records, idless = decode_each(self._fields.decode, values)
         ids, encode = iter(self._fields.column(records, self._id)), msgspec.msgpack.Encoder().encode
         by_partition = defaultdict(list)
         for index, (message, value) in enumerate(zip(messages, values, strict=True)):

@@ -49,3 +49,8 @@ class ColumnChoices:
     nominal: Sequence[str] = ()
     ignore: Sequence[str] = ()
     numeric: Sequence[str] = ()
+
+    def names(self) -> set[str]:
+        """All that were given, in one letter case."""
+        given = self.target, self.id, *self.nominal, *self.ignore, *self.numeric
+        return {name.casefold() for name in given if name}

@@ -1,9 +1,7 @@
 """Reads JSON objects, one a message, within limits. One that is bad spoils no other."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from operator import attrgetter
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import msgspec
@@ -12,8 +10,7 @@ import numpy as np
 LONGEST_MESSAGE = 900_000  # bytes; with its key, a copy still fits Kafka's default 1 MB
 DEEPEST_NESTING = 250
 
-
-ANY_OBJECT = msgspec.json.Decoder(dict[str, Any])
+any_object = msgspec.json.Decoder(dict[str, Any]).decode
 
 _STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _NON_FINITE = re.compile(_STRING.pattern + rb"|(?P<word>NaN|-?Infinity)", re.DOTALL)
@@ -21,7 +18,7 @@ _UNREADABLE = msgspec.DecodeError, UnicodeDecodeError, RecursionError, TypeError
 
 
 def decode_each(
-    decoder: msgspec.json.Decoder[Any], messages: Sequence[bytes | None]
+    decode: Callable[[bytes], Any], messages: Sequence[bytes | None]
 ) -> tuple[list[Any], dict[int, str]]:
     """The messages that can be read, and by position the reason why each other one cannot."""
     refused = {
@@ -36,11 +33,11 @@ def decode_each(
     )
     while True:
         try:
-            decoded.extend(map(decoder.decode, remaining))  # type: ignore[arg-type]
+            decoded.extend(map(decode, remaining))  # type: ignore[arg-type]
         except _UNREADABLE as error:
             position = len(decoded) + len(faults)
             try:
-                decoded.append(decoder.decode(_with_nulls(messages[position], error)))
+                decoded.append(decode(_with_nulls(messages[position], error)))
             except _UNREADABLE as last:
                 faults[position] = str(last) if messages[position] else "The message has no value."
         else:
@@ -66,45 +63,6 @@ def _past_a_limit(message: bytes) -> str | None:
     return None
 
 
-class Fields:
-    """Picks typed fields from objects. `a.b` is the key "a.b", or else the key "b" under "a"."""
-
-    def __init__(self, kinds: Mapping[str, Any]) -> None:
-        under: defaultdict[str, dict[str, Any]] = defaultdict(dict)
-        for name, kind in kinds.items():
-            first, dot, rest = name.partition(".")
-            if dot and first not in kinds:
-                under[first][rest] = kind
-        self._names = list(kinds)
-        self._nested = {first: Fields(inner) for first, inner in under.items()}
-        everything = {**kinds, **{first: inner.struct for first, inner in self._nested.items()}}
-        self._attribute = {name: f"field{index}" for index, name in enumerate(everything)}
-        self.struct: Any = msgspec.defstruct(
-            "Record",
-            [(field, everything[name] | None, None) for name, field in self._attribute.items()],
-            rename={field: name for name, field in self._attribute.items()},
-            omit_defaults=bool(under),
-            gc=False,
-        )
-        self.decoder = msgspec.json.Decoder(self.struct, strict=False)
-
-    def rows(self, records: list[Any]) -> list[tuple[Any, ...]]:
-        """With the fields in the order in which they were given."""
-        if self._nested:
-            return list(zip(*(self.column(records, name) for name in self._names), strict=True))
-        return list(map(msgspec.structs.astuple, records))
-
-    def column(self, records: list[Any], name: str) -> list[Any]:
-        cells = list(map(attrgetter(self._attribute[name]), records))
-        first, _, rest = name.partition(".")
-        if first in self._nested and None in cells:
-            inner, empty = self._nested[first], self._nested[first].struct()
-            parts = [part or empty for part in map(attrgetter(self._attribute[first]), records)]
-            below = inner.column(parts, rest)
-            return [b if a is None else a for a, b in zip(cells, below, strict=True)]
-        return cells
-
-
 def flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """By dotted path."""
     if not prefix and dict not in map(type, record.values()):
@@ -120,4 +78,4 @@ def flattened(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 def objects_in(messages: Sequence[bytes | None]) -> list[dict[str, Any]]:
     """Those that can be read, flattened."""
-    return list(map(flattened, decode_each(ANY_OBJECT, messages)[0]))
+    return list(map(flattened, decode_each(any_object, messages)[0]))

@@ -1,6 +1,6 @@
 """Batches of records to and from JSON objects, one a message."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
 from operator import itemgetter
 from typing import Annotated, Any
@@ -9,7 +9,8 @@ import msgspec
 import numpy as np
 
 from driftvote.records.batch import MISSING_MARKS, Batch, Coded, Value
-from driftvote.records.json_objects import Fields, decode_each, objects_in
+from driftvote.records.json_fields import Fields
+from driftvote.records.json_objects import decode_each, objects_in
 from driftvote.records.schema import Schema
 
 LONGEST_ID = 1000
@@ -18,16 +19,22 @@ Id = Annotated[str, msgspec.Meta(max_length=LONGEST_ID)] | int | float
 
 
 class JsonRecords:
-    """Fields may come in any order, and may be missing, null or extra."""
+    """Fields may come in any order, and may be missing, null or extra.
 
-    def __init__(self, schema: Schema) -> None:
+    If `only_extras` is given, a message with any other extra field is a fault.
+    """
+
+    def __init__(self, schema: Schema, only_extras: Collection[str] | None = None) -> None:
         self.schema = schema
         kinds: dict[str, Any] = dict.fromkeys(schema.fields, Value)
         kinds |= dict.fromkeys(schema.numeric, float) | ({schema.id: Id} if schema.id else {})
-        self._fields = Fields(kinds)
+        extras = sorted({*(only_extras or ())} - kinds.keys())
+        parents = {name[:n] for name in (*kinds, *extras) for n, c in enumerate(name) if c == "."}
+        kinds |= {name: Any for name in extras if name not in parents}
+        self._fields = Fields(kinds, closed=only_extras is not None)
 
     def encode(self, batch: Batch) -> list[bytes]:
-        return list(map(msgspec.json.Encoder().encode, map(self._fields.struct, *batch.cells())))
+        return self._fields.encode(batch.cells())
 
     def decode(
         self, messages: Sequence[bytes | None], featureless: Sequence[bool] = ()
@@ -36,10 +43,10 @@ class JsonRecords:
 
         A message needs at least one feature's key, unless it is marked as `featureless`.
         """
-        records, faults = decode_each(self._fields.decoder, messages)
+        records, faults = decode_each(self._fields.decode, messages)
         if mended := self._with_marks_as_nulls(messages, faults):
             messages = [mended.get(position, each) for position, each in enumerate(messages)]
-            records, faults = decode_each(self._fields.decoder, messages)
+            records, faults = decode_each(self._fields.decode, messages)
         batch = self._to_batch(records)
         blank = batch.present_features() == 0
         if blank.any():

@@ -1,13 +1,15 @@
 """Reads JSON Lines, just as a pipeline reads messages."""
 
 from collections.abc import Iterator
-from itertools import chain, compress, islice
+from itertools import chain, islice
+from typing import Any
 
 from driftvote.errors import DriftvoteError
-from driftvote.records.batch import MISSING, Batch
+from driftvote.records.batch import Batch
 from driftvote.records.choices import ColumnChoices
+from driftvote.records.files.json_keys import OtherKeys
 from driftvote.records.files.opening import DataFile
-from driftvote.records.json_objects import ANY_OBJECT, decode_each, flattened
+from driftvote.records.json_objects import any_object, decode_each, flattened, objects_in
 from driftvote.records.message_inference import infer_from_messages
 from driftvote.records.messages import JsonRecords
 from driftvote.records.schema import SAMPLE_ROWS, Schema
@@ -17,29 +19,37 @@ _BLOCK_BYTES = 2_000_000
 
 class JsonLinesFile:
     def __init__(self, file: DataFile, chosen: Schema | ColumnChoices, as_written: bool) -> None:
-        self._file, self._as_written = file, as_written
+        self._file, sampled = file, None
         self.left_out: dict[str, str] = {}
         if isinstance(chosen, ColumnChoices):
-            chosen, self.left_out = self._infer(chosen)
+            records = self._sample(chosen)
+            sampled = set().union(*records)
+            chosen, self.left_out = infer_from_messages(records, [], chosen, file.name)
         self.schema = chosen
+        self._keys = OtherKeys(file.name, chosen, sampled, as_written)
 
     @property
     def progress(self) -> float:
         return self._file.progress
 
     def batches(self) -> Iterator[Batch]:
-        records = JsonRecords(self.schema)
+        """A line with a key not met before fails the first reading, so the rest cost no check."""
+        usual, lenient = JsonRecords(self.schema, self._keys.harmless), JsonRecords(self.schema)
         for block in self._blocks():
-            batch, faults = records.decode(list(block.values()))
-            self._refuse(list(block), faults)
-            if not self._as_written:
-                self._check_keys(block, batch)
+            numbers, lines = list(block), list(block.values())
+            batch, unusual = usual.decode(lines)
+            if unusual:
+                batch, faults = lenient.decode(lines)
+                self._refuse(numbers, faults)
+                self._keys.check({numbers[n]: lines[n] for n in sorted(unusual)})
+                usual = JsonRecords(self.schema, self._keys.harmless)
             yield batch
 
-    def _infer(self, choices: ColumnChoices) -> tuple[Schema, dict[str, str]]:
+    def _sample(self, choices: ColumnChoices) -> list[dict[str, Any]]:
+        """The first records, and an empty field for each that a flag names and they lack."""
         lines = chain.from_iterable(block.items() for block in self._blocks())
         sample = dict(islice(lines, SAMPLE_ROWS))
-        objects, faults = decode_each(ANY_OBJECT, list(sample.values()))
+        objects, faults = decode_each(any_object, list(sample.values()))
         self._refuse(list(sample), faults)
         records = list(map(flattened, objects))
         most = max(map(len, records))
@@ -48,7 +58,18 @@ class JsonLinesFile:
             raise DriftvoteError(
                 f"The fields of {self._file.name} vary in order. Name one with --target."
             )
-        return infer_from_messages(records, [], choices, self._file.name)
+        absent = choices.names() - {key.casefold() for key in set().union(*records)}
+        return records + [{name: None} for name in self._further_down(absent)]
+
+    def _further_down(self, wanted: set[str]) -> list[str]:
+        """The file's spelling of each of these names that it has at all."""
+        found: dict[str, str] = {}
+        for block in self._blocks() if wanted else ():
+            keys = sorted(set().union(*objects_in(list(block.values()))))
+            found = {key.casefold(): key for key in keys if key.casefold() in wanted} | found
+            if found.keys() == wanted:
+                break
+        return sorted(found.values())
 
     def _blocks(self) -> Iterator[dict[int, bytes]]:
         """The lines that are not blank, by their numbers."""
@@ -64,21 +85,6 @@ class JsonLinesFile:
             if block:
                 yield block
 
-    def _check_keys(self, block: dict[int, bytes], batch: Batch) -> None:
-        """A field under another spelling of its key would pass for a missing value."""
-        has_gaps = batch.present_features() < len(self.schema.features)
-        suspects = list(compress(block, has_gaps | (batch.labels.codes == MISSING)))
-        records, _ = decode_each(ANY_OBJECT, [block[number] for number in suspects])
-        fields = {_folded(field): field for field in self.schema.fields}
-        for key in set().union(*records):
-            if (field := fields.get(_folded(key), key)) != key:
-                for number, record in zip(suspects, records, strict=True):
-                    if key in record and field not in record:
-                        raise DriftvoteError(
-                            f"{self._file.name}, line {number} has the key {key!r} in place of "
-                            f"{field!r}. Mend it, or tell them apart with --as-written."
-                        )
-
     def _refuse(self, numbers: list[int], faults: dict[int, str]) -> None:
         if faults:
             first = min(faults)
@@ -86,7 +92,3 @@ class JsonLinesFile:
                 f"{self._file.name}, line {numbers[first]}: {faults[first].rstrip('.')}. "
                 "Each line is one JSON object; --nominal reads a field as categories."
             )
-
-
-def _folded(key: str) -> str:
-    return key.strip().casefold()
