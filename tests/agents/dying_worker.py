@@ -16,5 +16,6 @@ async def put_half_and_die(table, entries):
     await put(table, entries)
 
 
-SnapshotTable._put = put_half_and_die
-main()
+if __name__ == "__main__":  # the search for doctests imports this file too
+    SnapshotTable._put = put_half_and_die
+    main()
