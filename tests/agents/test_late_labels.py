@@ -15,8 +15,11 @@ from driftvote.agents.late_model import LateModelProcessor
 from driftvote.agents.outputs import Envelope
 from driftvote.config.template import new_pipeline
 from driftvote.kafka.reading import read_topic
+from driftvote.models.catalogue import configure
+from driftvote.models.model_file import load_model
 from driftvote.records.choices import SourceChoice
 from driftvote.records.schema import Schema
+from driftvote.runs.export import export_model
 from tests.agents.test_processors import drive, messages_of
 from tests.rig import all_gone
 
@@ -31,17 +34,21 @@ def label(time, n, y, **more):
     return True, time, {"n": n, "y": y, **more}
 
 
-def play(events, step=1, history=0, **rules):
-    """The outputs by topic, and the counters that are not zero."""
-    pipeline = new_pipeline("p", "a:1", 1, SCHEMA, [NaiveBayes(max_error=0.45)], labels=rules)
+def merged(events, history=0):
     envelopes = [
         Envelope(
             1, is_label, 3, 100 + n, 1000 * time, n < history, json.dumps(value).encode(), None
         )
         for n, (is_label, time, value) in enumerate(events)
     ]
-    start = partial(LateModelProcessor, pipeline, "naive-bayes", 0)
-    sent = drive(start, messages_of(map(msgspec.msgpack.encode, envelopes)), step)
+    return list(map(msgspec.msgpack.encode, envelopes))
+
+
+def play(events, step=1, history=0, past_rules=(), **rules):
+    """The outputs by topic, and the counters that are not zero."""
+    pipeline = new_pipeline("p", "a:1", 1, SCHEMA, [NaiveBayes(max_error=0.45)], labels=rules)
+    start = partial(LateModelProcessor, pipeline, "naive-bayes", 0, past_rules=past_rules)
+    sent = drive(start, messages_of(merged(events, history)), step)
     found = {topic[2:]: list(map(json.loads, values)) for topic, values in sent.items()}
     found["intake"] = found["metrics"][-1]["intake"]
     for metric in found["metrics"]:
@@ -111,6 +118,37 @@ def test_neither_batching_nor_saving_changes_anything():
     whole, counts = play(events, 10_000, **rules)
     assert whole == play(events, 37, **rules)[0]
     assert {"early", "repeated", "too_late", "expired", "evicted"} <= counts.keys()
+
+
+@pytest.mark.parametrize("step", [1, 100])
+def test_each_message_goes_by_the_rules_of_its_time(step):
+    events = [record(0, 1), record(11, 2), record(30, 3), label(31, 1, "a"), label(31, 2, "a")]
+    _, counts = play(events, step, past_rules=[(4, '{"label_wait": 10}')])
+    assert counts == {"expired": 1, "too_late": 1, "matched": 1, "pending": 1}
+
+
+def test_rules_that_change_after_a_crash_do_not_change_the_replay(rig):
+    def start(**rules):
+        settings = {"schema": SCHEMA, "labels": rules, "snapshot_seconds": 1000}
+        rig.configure(SourceChoice("rbf"), "naive-bayes", **settings)
+        return rig.start("model")
+
+    def work_off(*events):
+        producer, done = rig.producer(), rig.progress()
+        for value in merged(events):
+            producer.produce(rig.topics.merged, value)
+        producer.flush()
+        rig.wait_until(lambda: rig.progress() == done + len(events))
+
+    first = start(label_wait=10, on_expiry="good")
+    rig.wait_until(lambda: any(mark and mark.ledger.snapshot_time for mark in rig.committed()))
+    work_off(record(0, 1), record(11, 2))
+    first.kill()
+    start()
+    work_off(label(30, 1, "bad"), label(30, 2, "bad"))
+    assert [(p["id"], p["label"]) for p in rig.read(rig.topics.scored)] == [(1, "good"), (2, "bad")]
+    exported, offset = export_model(rig.pipeline, "naive-bayes", 0)
+    assert (load_model(exported, configure).vocabulary.classes, offset) == (["good", "bad"], 4)
 
 
 def test_labels_keyed_otherwise_meet_their_records_through_a_crash(rig, run):

@@ -1,7 +1,11 @@
 """The model agent's logic where labels come late, for one partition of the merged log."""
 
+import sys
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
+from operator import attrgetter
 
 import msgspec
 import numpy as np
@@ -12,42 +16,61 @@ from driftvote.config.pipeline import Pipeline
 from driftvote.evaluation.metrics import Intake
 from driftvote.kafka.roles import Keyed
 from driftvote.kafka.transactions import Output
+from driftvote.kafka.watermark import PastRules
 from driftvote.learn import memo
 from driftvote.models.engine import Predictions
 from driftvote.models.pending import LabelRules, Lesson, Pending, PendingState, Waiting
 from driftvote.records.batch import MISSING, Batch, Coded, Late, Message, spelling
 
 _decoder = msgspec.msgpack.Decoder(Envelope)
+_MEMO = np.dtype((np.void, 8 * memo.WIDTH))
 
 
 class LateModelProcessor(ModelProcessor):
-    def __init__(self, pipeline: Pipeline, name: str, partition: int, state: bytes | None) -> None:
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        name: str,
+        partition: int,
+        state: bytes | None,
+        past_rules: PastRules = (),
+    ) -> None:
         super().__init__(pipeline, name, partition, state)
-        self._pending = Pending(
-            pipeline.labels or LabelRules(), self._saved.pending or PendingState()
-        )
+        past = [(end, msgspec.json.decode(rules, type=LabelRules)) for end, rules in past_rules]
+        self._rules_until = [*past, (sys.maxsize, pipeline.labels or LabelRules())]
+        self._pending = Pending(self._saved.pending or PendingState())
         self._saved.pending = None
 
     def process(self, messages: Sequence[Keyed]) -> list[Output]:
+        outputs = []
+        for end, rules in self._rules_until:
+            if count := bisect_left(messages, end, key=attrgetter("offset")):
+                self._pending.follow(rules)
+                outputs += self._process(messages[:count])
+                messages = messages[count:]
+        return outputs
+
+    def _process(self, messages: Sequence[Keyed]) -> list[Output]:
         envelopes = list(map(self._open, messages))
         faults = {n: each.fault for n, each in enumerate(envelopes) if each.fault}
-        caused = self._match(messages, envelopes, faults)
-        batch, _ = self._records.decode([lesson.record.value for _, lesson in caused])
-        batch = replace(batch, labels=Coded.of([lesson.label for _, lesson in caused]))
-        batch, refused = self._within_limits(batch, [n for n, _ in caused], faults)
-        caused = list(without(caused, refused))
-        late = _late([lesson for _, lesson in caused])
-        batch = replace(
-            batch, late=late, ids=np.array([each.record.id for _, each in caused], object)
+        values, are_labels = [e.value for e in envelopes], [e.is_label for e in envelopes]
+        read, positions = self._read(messages, values, faults, are_labels)
+        lessons, causes = self._match(messages, envelopes, read, positions, faults)
+        batch = self._rows_of(lessons, read[~np.array(are_labels)[list(positions)]])
+        batch, refused = self._within_limits(batch, causes, faults)
+        taught = without(lessons, refused)
+        late = _late(taught)
+        answers = self.model.test_then_train(
+            replace(batch, late=late), "probabilities" in self._further, vitals=True
         )
-        answers = self.model.test_then_train(batch, "probabilities" in self._further, vitals=True)
         # A late label is scored against the prediction that its record got at the time.
         memos = np.vstack([answers.memos, late.memos])[late.predicted_in]
         codes = memos[:, memo.PREDICTION].astype(np.int64)
         then = answers._replace(classes=Coded(codes, answers.classes.values), memos=memos)
+        keys = [messages[n].key for n in without(causes, refused)]
         letters = [self._dead_letter(messages[n], envelopes[n], faults[n]) for n in sorted(faults)]
         return [
-            *self._publish(messages, caused, then, batch),
+            *self._publish(taught, keys, then, batch),
             *self._reports(answers, letters, len(messages), list(faults)),
         ]
 
@@ -61,52 +84,72 @@ class LateModelProcessor(ModelProcessor):
             )
 
     def _match(
-        self, messages: Sequence[Keyed], envelopes: list[Envelope], faults: dict[int, str]
-    ) -> list[tuple[int, Lesson]]:
-        """What the model must do, each with the position of the message that caused it."""
-        values, are_labels = [e.value for e in envelopes], [e.is_label for e in envelopes]
-        batch, positions = self._read(messages, values, faults, are_labels)
-        has_features = (2 * batch.present_features() > len(self.model.schema.features)).tolist()
-        ids = [] if batch.ids is None else batch.ids.tolist()
-        pending, caused = self._pending, []
+        self,
+        messages: Sequence[Keyed],
+        envelopes: list[Envelope],
+        read: Batch,
+        positions: Sequence[int],
+        faults: dict[int, str],
+    ) -> tuple[list[Lesson], list[int]]:
+        """What the model must do, and for each the position of the message that caused it."""
+        has_features = (2 * read.present_features() > len(self.model.schema.features)).tolist()
+        ids = [] if read.ids is None else read.ids.tolist()
+        pending = self._pending
+        lessons: list[Lesson] = []
+        causes: list[int] = []
         for n, identity, label, is_whole in zip(
-            positions, ids, batch.labels.cells(), has_features, strict=True
+            positions, ids, read.labels.cells(), has_features, strict=True
         ):
             envelope, key = envelopes[n], None if identity in (None, "") else spelling(identity)
-            if expired := pending.advance(envelope.time):
-                caused += [(n, lesson) for lesson in expired]
+            if envelope.time > pending.clock:
+                lessons += (expired := pending.advance(envelope.time))
+                causes += [n] * len(expired)
             offset = None if envelope.is_label or envelope.is_history else messages[n].offset
             record = Waiting(identity, envelope.value or b"", envelope.time, offset)
             if not envelope.is_label:
-                caused.append((n, pending.add_record(key, record, label)))
+                lesson: Lesson | None = pending.add_record(key, record, label)
             elif label is None or (key is None and not is_whole):
-                schema = self.model.schema
+                schema, lesson = self.model.schema, None
                 faults[n] = f"A label needs the fields {schema.id!r} and {schema.target!r}."
-            elif lesson := pending.add_label(key, label, record if is_whole else None):
-                caused.append((n, lesson))
-        return caused
+            else:
+                lesson = pending.add_label(key, label, record if is_whole else None)
+            if lesson is not None:
+                lessons.append(lesson)
+                causes.append(n)
+        return lessons, causes
+
+    def _rows_of(self, lessons: list[Lesson], new: Batch) -> Batch:
+        """The new records have been read already. Those shown again are read from their text."""
+        again, _ = self._records.decode([each.record.value for each in lessons if not each.is_new])
+        is_again = np.array([not each.is_new for each in lessons], bool)
+        order = np.argsort(np.argsort(is_again, kind="stable"))
+        return replace(
+            Batch.joined(new, again)[order],
+            labels=Coded.of([each.label for each in lessons]),
+            ids=np.array([each.record.id for each in lessons], object),
+        )
 
     def _publish(
         self,
-        messages: Sequence[Keyed],
-        caused: list[tuple[int, Lesson]],
+        lessons: Sequence[Lesson],
+        keys: list[bytes | None],
         answers: Predictions,
         batch: Batch,
     ) -> list[Output]:
-        predictions, keys, scored = [], [], []
-        told = self._tell(answers, batch, [lesson.record.offset for _, lesson in caused])
-        memos, size = answers.memos.tobytes(), answers.memos.itemsize * memo.WIDTH
-        for row, ((n, lesson), each) in enumerate(zip(caused, told, strict=True)):
-            is_history = lesson.record.offset is None
-            if lesson.is_new:
-                lesson.record.memo = memos[row * size : (row + 1) * size]
-            if lesson.is_new and not is_history:
-                predictions.append(each)
-                keys.append(messages[n].key)
-            if lesson.label is not None and not is_history:
-                scored.append(msgspec.structs.replace(each, probabilities=None))
+        offsets = [each.record.offset for each in lessons]
+        is_new = np.array([each.is_new for each in lessons], bool)
+        memos = answers.memos[is_new].view(_MEMO).ravel().tolist()
+        for lesson, left in zip(compress(lessons, is_new.tolist()), memos, strict=True):
+            lesson.record.memo = left
+        told = self._tell(answers, batch, offsets)
+        is_live = np.array([offset is not None for offset in offsets], bool)
+        is_predicted = (is_new & is_live).tolist()
+        predictions = encode_all(list(compress(told, is_predicted)))
+        scored = list(compress(told, ((batch.labels.codes != MISSING) & is_live).tolist()))
+        for each in scored if "probabilities" in self._further else ():
+            each.probabilities = None
         return [
-            Output(self._topics.predictions, encode_all(predictions), keys),
+            Output(self._topics.predictions, predictions, list(compress(keys, is_predicted))),
             Output(self._topics.scored, encode_all(scored)),
         ]
 
@@ -130,7 +173,7 @@ class LateModelProcessor(ModelProcessor):
         return intake
 
 
-def _late(lessons: list[Lesson]) -> Late:
+def _late(lessons: Sequence[Lesson]) -> Late:
     """Where each record's first prediction is: in this batch, in its memo, or nowhere."""
     row_of: dict[int, int] = {}
     sources: list[int] = []

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from driftvote.agents.evaluator import EvaluatorProcessor
 from driftvote.agents.late_model import LateModelProcessor
@@ -26,9 +26,8 @@ class Need(Struct):
 def model_role(pipeline: Pipeline, name: str) -> Role:
     group, seconds = f"{pipeline.name}.model.{name}", pipeline.snapshot_seconds
     if pipeline.labels:  # the merger sees to the start and to history
-        return Role(
-            group, pipeline.model_input, seconds, partial(LateModelProcessor, pipeline, name)
-        )
+        late, rules = partial(LateModelProcessor, pipeline, name), json.encode(pipeline.labels)
+        return Role(group, pipeline.model_input, seconds, late, rules=rules.decode())
     silent = pipeline.topics.predictions if pipeline.history == "learn" else None
     start = partial(ModelProcessor, pipeline, name)
     return Role(group, pipeline.model_input, seconds, start, pipeline.start, silent)

@@ -34,7 +34,8 @@ class OwnedPartition:
         with cluster.consumer(role.group) as consumer:
             (self._committed,) = read_watermarks(consumer, [self._place])
             self._group_metadata = consumer.consumer_group_metadata()
-        self._watermark, self._ledger = self._read_watermark(saved)
+        self._watermark, ledger = self._read_watermark(saved)
+        self._ledger = ledger.under(role.rules, self._watermark)
         # 3. Go back to the snapshot, or with none to where the role began.
         self.position = saved.offset if saved else self._ledger.first
         self._messages = saved.messages if saved else 0
@@ -45,7 +46,7 @@ class OwnedPartition:
                 f"its state is at offset {self.position} and its last commit at "
                 f"{self._watermark}, but the log holds offsets {first} to {end}",
             )
-        self._processor = role.start(number, saved.state if saved else None)
+        self._processor = role.resume(number, saved.state if saved else None, self._ledger)
         self._check_replay()
         self.observation = self._processor.observe()
         self._snapshot_offset = saved.offset if saved else None

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from driftvote.errors import DriftvoteError
 from driftvote.kafka.cluster import Moment
 from driftvote.kafka.transactions import Output
+from driftvote.kafka.watermark import Ledger
 
 
 class Keyed(Protocol):
@@ -46,13 +47,19 @@ class Role:
     group: str
     topic: str
     snapshot_seconds: float
-    start: Callable[[int, bytes | None], Processor]  # from a partition number and a saved state
+    start: Callable[..., Processor]  # from a partition number, a saved state, and any past rules
     begins_at: Moment = "earliest"
     silent_topic: str | None = None  # if given, earlier messages are processed, without this output
+    rules: str | None = None  # settings that may change between runs, so a replay needs the old
 
     @property
     def changelog(self) -> str:
         return f"{self.group}.changelog"
+
+    def resume(self, partition: int, state: bytes | None, ledger: Ledger) -> Processor:
+        if ledger.past_rules:
+            return self.start(partition, state, ledger.past_rules)
+        return self.start(partition, state)
 
     def stuck(self, partition: int, reason: str) -> DriftvoteError:
         return DriftvoteError(

@@ -85,28 +85,29 @@ class PendingState(Struct):
 class Pending:
     """Each method returns what the model must do next."""
 
-    def __init__(self, rules: LabelRules, state: PendingState) -> None:
-        self._rules, self._wait = rules, rules.wait_ms()
-        self._clock, self.counts, self.misses = state.clock, state.counts, state.misses
+    def __init__(self, state: PendingState) -> None:
+        self.follow(LabelRules())
+        self.clock, self.counts, self.misses = state.clock, state.counts, state.misses
         self._records = OrderedDict(state.records)
         self._early, self._settled = OrderedDict(state.early), OrderedDict(state.settled)
+
+    def follow(self, rules: LabelRules) -> None:
+        self._rules, self._wait = rules, rules.wait_ms()
 
     def state(self) -> PendingState:
         records, early = list(self._records.items()), list(self._early.items())
         settled = list(self._settled.items())
-        return PendingState(self._clock, self.counts, self.misses, records, early, settled)
+        return PendingState(self.clock, self.counts, self.misses, records, early, settled)
 
     def advance(self, time: int) -> list[Lesson]:
-        """Call it before each message."""
+        """Call it before each message that is later than the clock."""
         lessons: list[Lesson] = []
-        if time <= self._clock:
-            return lessons
-        self._clock, records, early = time, self._records, self._early
+        self.clock, records, early = time, self._records, self._early
         while self._wait is not None and records:
             key, oldest = next(iter(records.items()))
             if time - oldest.time <= self._wait:
                 break
-            self._settle(key, _GONE)
+            self._give_up(key)
             self.counts.expired += 1
             if self._rules.on_expiry != "drop":
                 lessons.append(Lesson(oldest, self._rules.on_expiry, False))
@@ -117,7 +118,9 @@ class Pending:
 
     def add_record(self, key: str | None, record: Waiting, label: Value | None) -> Lesson:
         if key is not None:
-            self.counts.replaced += self._remove(key)
+            if key in self._records:
+                self._remove(key)
+                self.counts.replaced += 1
             if early := self._early.pop(key, None):
                 self.counts.early += 1
                 self.misses.forgive_one()
@@ -131,12 +134,11 @@ class Pending:
     def add_label(self, key: str | None, label: Value, own: Waiting | None) -> Lesson | None:
         """`own` is the label's message, if that has the features."""
         counts, lesson = self.counts, None
-        fate = None if key is None else self._settled.get(key)
-        if key is not None and (record := self._records.get(key)):
+        if key is not None and (record := self._remove(key)):
             counts.matched += 1
-            lesson = Lesson(record, label, False)
             self._settle(key, _LABELLED)
-        elif fate in (_LABELLED, _TAUGHT) or key in self._early:
+            lesson = Lesson(record, label, False)
+        elif (fate := self._settled.get(key or "")) in (_LABELLED, _TAUGHT) or key in self._early:
             counts.repeated += 1
             return None
         elif own is not None:
@@ -147,7 +149,7 @@ class Pending:
         elif fate == _GONE:
             counts.too_late += 1
         elif key is not None:
-            self._early[key] = label, self._clock
+            self._early[key] = label, self.clock
             if len(self._early) > MOST_REMEMBERED:
                 self._early.popitem(last=False)
                 counts.unknown += 1
@@ -155,22 +157,25 @@ class Pending:
         return lesson
 
     def _keep(self, key: str, record: Waiting) -> None:
-        record.time, self._records[key] = self._clock, record
+        record.time, self._records[key] = self.clock, record
         self.counts.pending += 1
         self.counts.pending_bytes += len(record.value) + _ENTRY_BYTES
         while self.counts.pending_bytes > self._rules.max_pending_bytes:
-            self._settle(next(iter(self._records)), _GONE)
+            self._give_up(next(iter(self._records)))
             self.counts.evicted += 1
 
-    def _remove(self, key: str) -> bool:
+    def _remove(self, key: str) -> Waiting | None:
         record = self._records.pop(key, None)
         if record is not None:
             self.counts.pending -= 1
             self.counts.pending_bytes -= len(record.value) + _ENTRY_BYTES
-        return record is not None
+        return record
+
+    def _give_up(self, key: str) -> None:
+        self._remove(key)
+        self._settle(key, _GONE)
 
     def _settle(self, key: str, fate: int) -> None:
-        self._remove(key)
         self._settled[key] = fate
         if len(self._settled) > MOST_REMEMBERED:
             self._settled.popitem(last=False)

@@ -17,6 +17,8 @@ Value = str | int | float | bool
 
 def spelling(value: Value) -> str:
     """What identifies a value: 1, 1.0, true and "1" are the same category."""
+    if type(value) is str:
+        return value
     if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
         return str(int(value))
     return str(value)

@@ -31,7 +31,8 @@ def export_model(pipeline: Pipeline, name: str, partition: int) -> tuple[bytes, 
         (mark,) = read_watermarks(consumer, [place])
     first, end = cluster.log_range(*place)
     if mark and mark.ledger and first <= offset < mark.offset <= end:
-        processor, messages = role.start(partition, state), snapshot.messages
+        ledger, messages = mark.ledger.under(role.rules, mark.offset), snapshot.messages
+        processor = role.resume(partition, state, ledger)
         for part in read_ranges(cluster, {place: range(offset, mark.offset)}):
             processor.process(part)
             messages += len(part)
