@@ -1,4 +1,6 @@
+import bz2
 import gzip
+import lzma
 import math
 
 import pytest
@@ -39,6 +41,8 @@ def read(tmp_path):
         CLEAN.replace("\n", ",\n"),
         CLEAN + "Total,,\n",
         "Sizes of things\n\n" + CLEAN,
+        "# Sizes, in metres\n" + CLEAN,
+        CLEAN.replace("\n-3", "\n\ufeffsize, town,kind\n-3"),
         "Sizes of things,,\n,,\n" + CLEAN,
         '"size","town","kind"\n"1.5","Århus","a"\n?,Oslo,b\n-3e0,NA,a\n',
     ],
@@ -67,6 +71,22 @@ def test_letter_case_that_may_carry_meaning_is_kept(read):
     assert read("x,y\n" + "".join(f"1,{v}\n" for v in values))[1] == [(1, v) for v in values]
 
 
+def test_only_a_header_of_words_is_passed_over_where_it_comes_again(read):
+    assert read("town,kind\nOslo,a\n" * 2)[1] == [("Oslo", "a")] * 2
+    assert read("0,1\n5,0\n0,1\n")[1] == [(5, "0"), (0, "1")]
+
+
+def test_a_quoted_cell_may_span_lines_and_names_may_have_brackets(read):
+    long = "word\n" * 40_000 + "end"
+    content = f'[note],[kind]\n"one,\n""two""",a\n"padded" ,b\n"{long}",a\n'
+    rows = read(content, ColumnChoices(nominal=["[note]"]), as_written=True)[1]
+    assert rows == [('one,\n"two"', "a"), ("padded", "b"), (long, "a")]
+
+
+def test_a_name_cannot_steer_the_terminal(read):
+    assert read('"\x1b[2Jx",y\n1,a\n')[0].describe().isprintable()
+
+
 def test_gzip(read):
     assert read(gzip.compress(CLEAN.encode()), name="data.csv.gz")[1] == ROWS
 
@@ -91,6 +111,14 @@ def test_gzip(read):
         ("a;b\n1 234;x\n2 999;y\n", "thousands separators"),
         ("a;b\n" + "1,5;x\n" * 2000 + "1.234;y\n", "line 2002: '1.234'"),
         ("a,b\n" + "".join(f"1,{n}.5\n" for n in range(50)), "'b' looks continuous"),
+        ("Sizes, in metres\n" + CLEAN, "line 1: .* If that line is a title"),
+        ('a,b\n1,x\n2,"y\n3,x\n4,y\n', "line 3: a cell opens with a quote"),
+        ('a,b,c\n1,u,x\n1,u,x\n2,"v,y\n3,u,x\n', "line 4: a cell opens with a quote"),
+        ("a,b\n" + "1,x\n" * 400_000 + '2,"y\n3,x\n4,"y\n5,x\n', "line 400002: a cell opens"),
+        ("a,b\n" + "1,x\n" * 200 + '2,"y\n' + "3,x\n" * 2_000_000, "line 202: a cell opens"),
+        ("a,b\n'1.5',x\n'2',y\n", "'1.5'.*--nominal a"),
+        ('[1,2,"a"]\n[3,4,"b"]\n', "a JSON array on each line"),
+        *((pack(CLEAN.encode()), "bzip2, xz or zstd") for pack in (bz2.compress, lzma.compress)),
         (CLEAN.encode("utf-16"), "not UTF-8"),
         (b"a,b\n" + b"1,x\n" * 400_000 + b"1,\xe5\n", "not UTF-8"),
     ],

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import subprocess
+import uuid
 
 import numpy as np
 import pandas as pd
@@ -54,6 +55,13 @@ CONTENTS = {
     },
     "json lines": "\ufeff" + FRAME.to_json(orient="records", lines=True).replace("\n", "\r\n\n"),
     "parquet": parquet(FRAME.astype({"town": "category"}).assign(day=DAYS, tags=[[1]] * 30)),
+    "parquet with bytes": parquet(
+        FRAME.assign(
+            town=FRAME.town.str.encode("utf-8"),
+            digest=[b"\xff%d" % n for n in range(30)],
+            key=[uuid.UUID(int=255 << n) for n in range(30)],
+        )
+    ),
     "parquet with an index": parquet(FRAME.set_axis(np.arange(30) * 7 % 30)),
     "dense arff": ARFF + "".join(f'{x}, "{town}" ,?,{y}\r\n' for x, town, y in ROWS),
     "sparse arff": ARFF

@@ -39,10 +39,11 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
     def describe(self) -> str:
         kinds = {"numeric": self.numeric, "nominal": self.nominal}
-        parts = [
-            f"{len(names)} {kind} ({', '.join(names[:8])}{', ...' if len(names) > 8 else ''})"
-            for kind, names in kinds.items()
-            if names
-        ]
+        parts = [f"{len(names)} {kind} ({_some(names)})" for kind, names in kinds.items() if names]
         identity = "" if self.id is None else f"; id {self.id!r}"
         return f"target {self.target!r}{identity}; features: {' and '.join(parts)}"
+
+
+def _some(names: tuple[str, ...]) -> str:
+    shown = [name if name.isprintable() else repr(name) for name in names[:8]]
+    return ", ".join(shown + ["..."] * (len(names) > 8))

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -29,6 +29,8 @@ class CsvFile:
     def __init__(self, file: DataFile, choice: SourceChoice) -> None:
         self._file, self._decimal = file, choice.decimal
         self.declared: Mapping[str, Kind] = {}
+        self._has_sound_quotes = False
+        csv.field_size_limit(4 * LONGEST_ROW)
         with file.lines() as lines:
             try:
                 self._layout = find_layout(
@@ -38,12 +40,12 @@ class CsvFile:
                 raise DriftvoteError(f"{file.name} cannot be read as CSV: {error}") from None
 
     def blocks(self) -> Iterator[pa.RecordBatch]:
-        """Without blank rows, unnamed empty columns, or a closing row of sums."""
+        """Without blank rows, repeated headers, unnamed empty columns, or a closing row of sums."""
         named = [name for name in self._layout.names if name]
         try:
             with self._file.bytes() as stream:
                 held = None
-                for block in filter(len, map(_without_blank_rows, self._reader(stream))):
+                for block in filter(len, map(self._rows_of_values, self._reader(stream))):
                     if held is not None:
                         yield held
                     held = self._without_grouping(block.select(named))
@@ -52,6 +54,7 @@ class CsvFile:
                     yield held
         except pa.ArrowInvalid as error:
             width, name = len(self._layout.names), self._file.name
+            self._check_quotes()
             if line := self._line_where(lambda row: len(row) != width):
                 raise DriftvoteError(
                     f"{name}, line {line}: the row does not have the header's {width} cells."
@@ -100,6 +103,27 @@ class CsvFile:
             ),
         )
 
+    def _rows_of_values(self, block: pa.RecordBatch) -> pa.RecordBatch:
+        if not self._has_sound_quotes and any(map(_has_line_break, block.columns)):
+            self._check_quotes()
+        block = _without_rows_of(block, [""] * block.num_columns)
+        return _without_rows_of(block, self._layout.header) if self._layout.header else block
+
+    def _check_quotes(self) -> None:
+        """Arrow would take all the rows after a stray quote for one cell."""
+        with self._file.lines() as lines:
+            reader = csv.reader(lines, delimiter=self._layout.separator, strict=True)
+            while not self._has_sound_quotes:
+                line = reader.line_num + 1
+                try:
+                    self._has_sound_quotes = next(reader, None) is None
+                except csv.Error:
+                    if reader.line_num > line > self._layout.header_line:
+                        raise DriftvoteError(
+                            f"{self._file.name}, line {line}: a cell opens with a quote that is "
+                            "never closed. Close it, or remove it."
+                        ) from None
+
     def _without_grouping(self, block: pa.RecordBatch) -> pa.RecordBatch:
         """With a known decimal mark, any other between groups of digits is for thousands."""
         if self._decimal is None:
@@ -142,10 +166,18 @@ def _without_total(last: pa.RecordBatch) -> pa.RecordBatch:
     return last[:-1] if is_total else last
 
 
-def _without_blank_rows(block: pa.RecordBatch) -> pa.RecordBatch:
-    blank = np.ones(len(block), bool)
-    for column in block.columns:
-        blank &= np.asarray(pc.utf8_is_space(column).fill_null(True))
-        if not blank.any():
+def _has_line_break(cells: pa.Array) -> bool:
+    """Searching the column's bytes as one is far quicker than cell by cell."""
+    text = cells.buffers()[2].to_pybytes()
+    return b"\n" in text or b"\r" in text
+
+
+def _without_rows_of(block: pa.RecordBatch, row: Sequence[str]) -> pa.RecordBatch:
+    """Padding aside, and the byte-order mark of a file that was joined on."""
+    is_same = np.ones(len(block), bool)
+    for column, cell in zip(block.columns, row, strict=True):
+        bare = pc.utf8_trim(column, " \t\u00a0\ufeff").fill_null("")
+        is_same &= np.asarray(pc.equal(bare, cell))
+        if not is_same.any():
             return block
-    return block.filter(~blank)
+    return block.filter(~is_same)

@@ -18,6 +18,7 @@ class CsvLayout:
     separator: str
     header_line: int  # counted from 1; any lines above it are a title
     names: tuple[str, ...]
+    header: tuple[str, ...] = ()  # as written, if no row of values could be the same
 
 
 def find_layout(lines: list[str], name: str, no_header: bool) -> CsvLayout:
@@ -33,6 +34,7 @@ def find_layout(lines: list[str], name: str, no_header: bool) -> CsvLayout:
             f"{name} has one column. Separate the features and the target with commas, "
             "semicolons, tabs or '|'."
         )
+    table = {n: cells for n, cells in table.items() if len(cells) == width or cells[0][:1] != "#"}
     filled = max(sum(map(bool, cells)) for cells in table.values() if len(cells) == width)
     line, header = next(
         (line, cells)
@@ -42,7 +44,7 @@ def find_layout(lines: list[str], name: str, no_header: bool) -> CsvLayout:
     if len(header) != width:
         raise DriftvoteError(
             f"{name}, line {line}: the header has {len(header)} names, "
-            f"but most rows have {width} cells."
+            f"but most rows have {width} cells. If that line is a title, start it with #."
         )
     below = [cells for number, cells in table.items() if len(cells) == width and number > line]
     if no_header:
@@ -52,13 +54,14 @@ def find_layout(lines: list[str], name: str, no_header: bool) -> CsvLayout:
         cell or (f"column{index + 1}" if any(cells[index] for cells in below) else "")
         for index, cell in enumerate(header)
     ]
-    return CsvLayout(separator, line, tuple(names))
+    has_words = not all(map(_NUMBER.fullmatch, filter(None, header)))
+    return CsvLayout(separator, line, tuple(names), tuple(header) if has_words else ())
 
 
 def _rows(lines: list[str], separator: str) -> dict[int, list[str]]:
     """The rows that are not blank, by the line on which they end."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows = ((reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
+    rows = ((reader.line_num, [c.strip().lstrip("\ufeff") for c in cells]) for cells in reader)
     return {line: cells for line, cells in rows if any(cells)}
 
 

@@ -71,4 +71,12 @@ def _plain(cells: pa.Array) -> pa.Array:
     """Numbers or text."""
     if pa.types.is_nested(cells.type):
         return pa.nulls(len(cells), pa.string())
+    if cells.type == pa.uuid():
+        return pa.array([cell and str(cell) for cell in cells.to_pylist()], pa.string())
+    if "binary" in str(cells.type):  # older writers keep text so, and others digests or pictures
+        texts = [
+            None if cell is None else cell.decode(errors="backslashreplace")
+            for cell in cells.to_pylist()
+        ]
+        return pa.array(texts, pa.string())
     return cells if _is_number(cells.type) else cells.cast(pa.string())
