@@ -88,6 +88,13 @@ def test_each_rule_has_its_counter(events, scored, counts):
     assert ([each["label"] for each in found["scored"]], counted) == (scored, counts)
 
 
+def test_numbers_past_64_bits_can_wait_as_ids_and_labels():
+    large, fits = 2**127, 2**64 - 1
+    events = [record(0, large), label(0, fits, -large), record(1, fits), label(1, large, "a")]
+    scored = play(events)[0]["scored"]
+    assert told(scored) == [(fits, None, str(-large)), (str(large), None, "a")]
+
+
 def test_expiry_gives_a_class_but_eviction_does_not():
     events = [record(0, 1), record(0, 2), record(0, 3), label(5, 3, "bad"), record(61, 4)]
     found, counts = play(events, label_wait="1m", on_expiry="good", max_pending_bytes=1100)

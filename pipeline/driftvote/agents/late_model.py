@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 from operator import attrgetter
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -93,13 +94,12 @@ class LateModelProcessor(ModelProcessor):
     ) -> tuple[list[Lesson], list[int]]:
         """What the model must do, and for each the position of the message that caused it."""
         has_features = (2 * read.present_features() > len(self.model.schema.features)).tolist()
-        ids = [] if read.ids is None else read.ids.tolist()
+        ids = [] if read.ids is None else _storable(read.ids.tolist())
+        labels = Coded(read.labels.codes, _storable(read.labels.values)).cells()
         pending = self._pending
         lessons: list[Lesson] = []
         causes: list[int] = []
-        for n, identity, label, is_whole in zip(
-            positions, ids, read.labels.cells(), has_features, strict=True
-        ):
+        for n, identity, label, is_whole in zip(positions, ids, labels, has_features, strict=True):
             envelope, key = envelopes[n], None if identity in (None, "") else spelling(identity)
             if envelope.time > pending.clock:
                 lessons += (expired := pending.advance(envelope.time))
@@ -171,6 +171,11 @@ class LateModelProcessor(ModelProcessor):
                 "Most labels find no record. Check their id, label_wait and max_pending_bytes."
             )
         return intake
+
+
+def _storable(values: Sequence[Any]) -> list[Any]:
+    """A snapshot's whole numbers have 64 bits. As text, a longer one is the same id or class."""
+    return [str(v) if type(v) is int and not -(2**63) <= v < 2**64 else v for v in values]
 
 
 def _late(lessons: Sequence[Lesson]) -> Late:
