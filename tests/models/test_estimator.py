@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.base import clone
 
@@ -33,6 +34,7 @@ def test_every_model_is_exported():
         (np.array(ROWS, object), np.array(LABELS)[:, None]),
         (pd.DataFrame(COLUMNS), pd.Series(LABELS)),
         (pd.DataFrame(COLUMNS).convert_dtypes(), pd.Series(LABELS, dtype="category")),
+        (pa.table(COLUMNS), pa.array(LABELS)),
         (pl.DataFrame(COLUMNS), pl.Series(LABELS)),
         (pl.DataFrame(COLUMNS).cast({"c0": pl.Categorical}).fill_nan(None), LABELS),
     ],
@@ -47,6 +49,7 @@ def test_frames_and_dicts_are_read_by_name():
     model = NaiveBayes().partial_fit(frame, LABELS)
     expected = model.predict(frame).tolist()
     assert model.predict(frame[frame.columns[::-1]]).tolist() == expected
+    assert model.predict(pa.table(frame[frame.columns[::-1]])).tolist() == expected
     sparse = (row.dropna().to_dict() for _, row in frame.iterrows())
     assert list(map(model.predict_one, sparse)) == expected
 
@@ -74,6 +77,22 @@ def test_a_weight_counts_as_so_many_copies():
     weighted = NaiveBayes().partial_fit(x, y, sample_weight=weights)
     repeated = NaiveBayes().partial_fit(x.repeat(weights, axis=0), y.repeat(weights))
     np.testing.assert_allclose(weighted.predict_proba(x), repeated.predict_proba(x))
+
+
+@pytest.mark.parametrize("kind", [int, float])
+def test_masked_cells_are_missing(kind):
+    x, y = np.random.default_rng(0).integers(0, 4, (2, 200, 1)).astype(kind)
+    masked = NaiveBayes().partial_fit(np.ma.masked_equal(x, 3), np.ma.masked_equal(y, 3))
+    plain = NaiveBayes().partial_fit(np.where(x == 3, np.nan, x), np.where(y == 3, np.nan, y))
+    np.testing.assert_equal(masked.predict_proba(x), plain.predict_proba(x))
+
+
+def test_an_infinite_label_is_missing_so_that_the_model_can_be_saved():
+    assert copy.deepcopy(NaiveBayes().partial_fit([[1], [2]], [1, np.inf])).classes_.tolist() == [1]
+
+
+def test_one_name_can_be_declared_without_a_list():
+    assert NaiveBayes().declare(numeric="sum", nominal="shop").schema.features == ("sum", "shop")
 
 
 def test_numbers_can_be_declared_to_be_categories():
@@ -118,6 +137,11 @@ def trained():
         (lambda: NaiveBayes().partial_fit([[1]], [0, 1]), "1 rows, but y"),
         (lambda: NaiveBayes().partial_fit([[1]], [0], sample_weight=[-1]), "sample_weight"),
         (lambda: NaiveBayes().partial_fit(np.zeros((1, 1), "M8[s]"), [0]), "datetime64"),
+        (lambda: NaiveBayes().partial_fit([[1]], [0], sample_weight=["a"]), "sample_weight"),
+        (lambda: NaiveBayes().partial_fit([[1]], ["\udc80"]), "neither a number nor text"),
+        (lambda: NaiveBayes().partial_fit(pl.LazyFrame({"a": [1]}), [0]), "not a LazyFrame"),
+        (lambda: trained().predict_one(np.ones(2)), "a dict, not a ndarray"),
+        (lambda: trained().learn_one([1], "x"), "a dict, not a list"),
         (lambda: NaiveBayes().save("nothing"), "not learned"),
         (lambda: trained().predict([[1, 2, 3]]), "3 columns, but the model has 2"),
         (lambda: trained().predict(pd.DataFrame({"a": [1], "c": [1]})), "no column 'b'"),

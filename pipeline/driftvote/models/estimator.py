@@ -61,9 +61,9 @@ class Estimator(ABC):
         life = self._life
         if life.engine is not None:
             raise DriftvoteError("Features can be declared only once, before the first record.")
-        life.nominal = tuple(map(str, nominal))
+        life.nominal = _names(nominal)
         if numeric is not None:
-            life.engine = self._start(schema_of(list(map(str, numeric)), life.nominal))
+            life.engine = self._start(schema_of(_names(numeric), life.nominal))
             life.ignores_extra = True
         return self
 
@@ -167,6 +167,10 @@ class Estimator(ABC):
         return sorted(distinct, key=lambda label: (isinstance(label, str), label))
 
 
+def _names(given: Iterable[Hashable]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(map(str, given))
+
+
 def _in_parts(run: Callable[[Batch], Predictions], batch: Batch) -> _Answers:
     """A prediction's working notes outweigh a narrow row, so only a part's are held at a time."""
     codes, shares = [], []
@@ -185,7 +189,10 @@ def _as_array(column: Coded) -> NDArray[Any]:
 
 
 def _to_weights(given: Any, rows: int) -> NDArray[np.float64]:
-    weights = to_column(given, "sample_weight", rows).astype(np.float64)
+    try:
+        weights = to_column(given, "sample_weight", rows).astype(np.float64)
+    except (TypeError, ValueError):
+        weights = np.array([np.nan])
     if not np.all((weights == 0) | ((weights >= 1 / HEAVIEST) & (weights <= HEAVIEST))):
         raise DriftvoteError(f"A sample_weight is 0, or from {1 / HEAVIEST:g} to {HEAVIEST:g}.")
     return weights

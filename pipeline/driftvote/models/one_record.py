@@ -71,7 +71,7 @@ class OneRecord:
                 present = {key: cell for key, cell in record.items() if cell is not None}
                 self._write(record := self._blank | present)
             self._label[0] = code = NONE if label is None else self._class_codes[label]
-        except (KeyError, TypeError, struct.error):
+        except (LookupError, TypeError, AttributeError, struct.error):
             return False
         if self._strangers:
             self._strangers.clear()

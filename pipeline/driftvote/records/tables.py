@@ -1,6 +1,7 @@
-"""Records from Python: NumPy arrays, pandas and Polars frames, and dicts."""
+"""Records from Python: NumPy arrays, pandas and Polars frames, Arrow tables, and dicts."""
 
 import math
+import re
 from collections.abc import Collection, Mapping
 from numbers import Real
 from typing import Any, Self
@@ -16,6 +17,8 @@ from driftvote.records.schema import SAMPLE_ROWS, Schema
 
 _DECLARE = "Before the first record, say which features are which with `declare`."
 
+_SURROGATE = re.compile("[\ud800-\udfff]")  # left by bytes that were no text; it cannot be saved
+
 _Cells = NDArray[Any] | Coded
 
 
@@ -26,10 +29,12 @@ class Table:
         self._matrix: NDArray[Any] | None = None
         self._categorical: set[str] = set()
         self._columns: dict[str, _Cells]
-        if hasattr(features, "columns"):
-            series = {str(name): features[name] for name in features.columns}
-            if len(series) < len(features.columns):
+        if hasattr(features, "shape") and hasattr(features, "columns"):
+            is_arrow = isinstance(features, pa.Table | pa.RecordBatch)
+            names = features.column_names if is_arrow else features.columns
+            if len(set(map(str, names))) < len(names):
                 raise DriftvoteError("X has two columns of one name. Rename one.")
+            series = {str(name): features[name] for name in names}
             self._columns = {name: _of_series(cells) for name, cells in series.items()}
             self._categorical = {name for name, cells in series.items() if _is_categorical(cells)}
         else:
@@ -40,6 +45,8 @@ class Table:
     @classmethod
     def of_one(cls, record: Mapping[Any, Any], absent: Collection[str] = ()) -> Self:
         """One row. The absent features are missing unless the record has them."""
+        if not hasattr(record, "items"):
+            raise DriftvoteError(f"One record is a dict, not a {type(record).__name__}.")
         table = cls(np.zeros((1, 0)))
         cells = dict.fromkeys(absent) | {str(name): cell for name, cell in record.items()}
         table._matrix = None
@@ -106,7 +113,7 @@ def schema_of(numeric: Collection[str], nominal: Collection[str]) -> Schema:
 
 
 def to_column(cells: Any, name: str, rows: int) -> NDArray[Any]:
-    column = np.asarray(cells, object if isinstance(cells, list | tuple) else None)
+    column = np.asarray(_unmasked(cells), object if isinstance(cells, list | tuple) else None)
     if column.shape not in ((rows,), (rows, 1)):
         raise DriftvoteError(f"X has {rows:,} rows, but {name} has the shape {column.shape}.")
     return column.reshape(rows)
@@ -133,9 +140,9 @@ def to_value(cell: Any, place: str) -> Value | None:
     """A plain Python value, or None for any library's mark of a missing one."""
     if isinstance(cell, np.number | np.bool_ | np.str_):
         cell = cell.item()
-    if _is_missing(cell):
+    if _is_missing(cell) or (isinstance(cell, float) and math.isinf(cell)):
         return None
-    if isinstance(cell, Value):
+    if isinstance(cell, Value) and not (isinstance(cell, str) and _SURROGATE.search(cell)):
         return cell
     raise DriftvoteError(f"{place} holds {cell!r}, which is neither a number nor text.")
 
@@ -162,16 +169,25 @@ def _of_series(series: Any) -> _Cells:
 
 
 def _is_categorical(series: Any) -> bool:
-    return str(series.dtype).lower().startswith(("categor", "enum"))
+    kind = series.dtype if hasattr(series, "dtype") else series.type
+    return str(kind).lower().startswith(("categor", "enum", "dictionary"))
 
 
 def _is_in_order(schema: Schema, columns: Mapping[str, Any]) -> bool:
     return tuple(columns) == schema.numeric
 
 
+def _unmasked(cells: Any) -> Any:
+    """As a plain array, a masked one would show the values under its mask."""
+    if not isinstance(cells, np.ma.MaskedArray):
+        return cells
+    plain = cells.data if cells.dtype.kind == "f" else cells.data.astype(object)
+    return np.where(np.ma.getmaskarray(cells), math.nan, plain)
+
+
 def _to_matrix(features: Any) -> NDArray[Any]:
     try:
-        matrix = np.asarray(features)
+        matrix = np.asarray(_unmasked(features))
         if matrix.dtype.kind == "U" and not isinstance(features, np.ndarray):
             matrix = np.asarray(features, object)
     except ValueError:
