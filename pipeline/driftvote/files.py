@@ -1,6 +1,7 @@
 """Writes files that appear whole or not at all."""
 
 import gzip
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -8,10 +9,16 @@ from typing import IO, cast
 
 from driftvote.errors import DriftvoteError
 
+STDOUT = Path("-")
+
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[IO[bytes]]:
-    """An earlier file of that name stays until the block has ended well."""
+    """An earlier file of that name stays until the block has ended well. `-` is stdout."""
+    if path == STDOUT:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
     # A pipe or a device cannot be replaced by renaming.
     in_place = path.is_symlink() or (path.exists() and not path.is_file())
     partial = path if in_place else path.with_name(f"{path.name}.partial")
@@ -41,7 +48,7 @@ def whole_text_file(path: Path) -> Iterator[IO[bytes]]:
 
 
 def refuse_to_replace(source: str, *outputs: Path | None) -> None:
-    taken = {Path(source).resolve(): "the source itself"}
+    taken = {} if Path(source) == STDOUT else {Path(source).resolve(): "the source itself"}
     for output in filter(None, outputs):
         if output.resolve() in taken:
             raise DriftvoteError(f"{output} is {taken[output.resolve()]}. Write to another file.")

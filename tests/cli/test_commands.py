@@ -112,6 +112,13 @@ def test_init_writes_a_config_and_will_not_replace_one_unasked(run, tmp_path):
     assert (len(pipeline.schema.nominal), pipeline.partitions) == (7, 3)
     assert "--force" in run(line)[2]
     assert run(f"{line} --force")[0] == 0
+    assert "the source itself" in run("init pipeline.toml --name p --force")[2]
+
+
+def test_a_dash_is_standard_output(run, tmp_path):
+    run("generate stagger --rows 50 --out a.csv")
+    assert run("generate stagger --rows 50 --out -")[1] == (tmp_path / "a.csv").read_text()
+    assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ def generate(
     stream
         The name of a stream.
     out
-        The file to write. A name that ends in .gz is gzipped.
+        The CSV file to write, or - for stdout. A name that ends in .gz is gzipped.
     list
         Describe the streams.
     """
@@ -41,4 +41,4 @@ def generate(
             append(batch.columns())
             rows += len(batch)
             show(rows)
-    note(f"Wrote {rows:,} rows to {out}.")
+    note(f"Wrote {rows:,} rows of CSV to {out}.")

@@ -50,12 +50,14 @@ def init(
 
     from driftvote.cli.printing import note, note_schema, open_source
     from driftvote.config.template import new_pipeline, render
+    from driftvote.files import refuse_to_replace, whole_file
     from driftvote.kafka.cluster import naming_kafka_errors
     from driftvote.runs.sampling import sample_topic
 
     classifiers, connection = models.classifiers(DEFAULT_SEED), cluster.connection()
     if (source is None) == (topic is None):
         raise DriftvoteError("Name either a SOURCE or a --topic to take the schema from.")
+    refuse_to_replace(source or "", out)
     if out.exists() and not force:
         raise DriftvoteError(f"{out} exists. Choose another --out, or replace it with --force.")
     if topic is None:
@@ -72,5 +74,6 @@ def init(
     pipeline = new_pipeline(
         name, partitions=partitions, schema=schema, models=classifiers, **settings
     )
-    out.write_text(render(pipeline), "utf-8")
+    with whole_file(out) as file:
+        file.write(render(pipeline).encode())
     note(f"Wrote {out}.")
