@@ -181,5 +181,6 @@ def test_a_missing_extra_names_its_install_command(run, tmp_path, line, package,
 
 def test_a_target_with_one_class_is_pointed_out(run, tmp_path):
     (tmp_path / "a.csv").write_text("x,kind,remark\n" + "1,a,seen\n2,b,seen\n" * 10)
-    assert "Every label was the same" in run("evaluate a.csv --model naive-bayes")[2]
-    assert "Every label" not in run("evaluate a.csv --model naive-bayes --target kind")[2]
+    for command in ("evaluate a.csv --model naive-bayes", "init a.csv --name p --force"):
+        assert "'remark', does not vary in the first 20 rows" in run(command)[2]
+        assert "does not vary" not in run(f"{command} --target kind")[2]

@@ -41,9 +41,7 @@ def summary_table(
 
 def verdicts(names: Sequence[str], summaries: Sequence[Summary]) -> list[str]:
     """What a reader of the figures should not miss."""
-    said, first = [], summaries[0]
-    if first.labelled_rows > 1 and round(first.labelled_rows * (1 - first.majority_accuracy)) <= 1:
-        said.append("Every label was the same. If the target is the wrong column, give --target.")
+    said = []
     for name, summary in zip(names, summaries, strict=True):
         if summary.no_better_than:
             said.append(f"{name} does no better than {' or '.join(summary.no_better_than)}.")

@@ -1,5 +1,6 @@
 """Infers a schema from the first rows of a table."""
 
+import logging
 import re
 from collections.abc import Collection, Mapping
 
@@ -12,6 +13,8 @@ from driftvote.records.cells import not_numbers, tidy, to_numbers
 from driftvote.records.choices import ColumnChoices
 from driftvote.records.ids_and_times import ID_NAME, why_no_feature
 from driftvote.records.schema import Schema
+
+log = logging.getLogger(__name__)
 
 _MOST_FRACTIONAL_CLASSES = 20
 _GROUPED = re.compile(r"[-+]?\d{1,3}([\s'\u2019.,])\d{3}(\1\d{3})*([.,]\d+)?")
@@ -61,7 +64,7 @@ def infer_schema(
         raise DriftvoteError(f"{source} needs a target and at least one feature.{gone}")
     (label,) = target or kept[-1:]
     if not target:
-        _check_is_filled(sample[label], label, source)
+        _check_last_column(sample[label], label, source)
     if label not in nominal and declared.get(label) != "nominal":
         _check_target(sample[label], label, source)
     features = [name for name in kept if name != label]
@@ -119,14 +122,15 @@ def _is_text(cells: pa.Array, name: str, source: str) -> bool:
     return True
 
 
-def _check_is_filled(cells: pa.Array, name: str, source: str) -> None:
-    """A last column that is nearly empty more likely holds remarks than classes."""
-    filled = len(tidy(cells).drop_null())
-    if 0 < 10 * filled < len(cells):
-        raise DriftvoteError(
-            f"{source}: the last column, {name!r}, is filled in only {filled} of the first "
-            f"{len(cells):,} rows. Name the one to predict with --target."
-        )
+def _check_last_column(cells: pa.Array, name: str, source: str) -> None:
+    """One that is nearly empty, or always the same, more likely holds remarks than classes."""
+    filled = tidy(cells).drop_null()
+    place, rows = f"{source}: the last column, {name!r},", f"the first {len(cells):,} rows"
+    way_out = "Name the one to predict with --target."
+    if 0 < 10 * len(filled) < len(cells):
+        raise DriftvoteError(f"{place} is filled in only {len(filled)} of {rows}. {way_out}")
+    if len(filled.unique()) < min(len(cells), 2):  # no error, since a file may be sorted by class
+        log.warning("%s does not vary in %s, and may not be the target. %s", place, rows, way_out)
 
 
 def _check_target(cells: pa.Array, name: str, source: str) -> None:
