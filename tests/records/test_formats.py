@@ -138,7 +138,8 @@ def test_a_fault_is_named_with_its_place(tmp_path, content, message):
 
 
 def test_a_json_field_that_first_appears_late_is_named_and_can_be_kept(tmp_path, caplog):
-    early = '{"user": {"age": 1}, "sent": "2026-01-01", "y": "a"}\n' * 50_000
+    line = '{"user": {"age": 1}, "sent": "2026-01-01", "y": "%s"}\n'
+    early = (line % "b" + line % "a") * 25_000
     lines = early + '{"user": {"age": 2, "Town": "Oslo"}, "y": "b"}\n'
     lines += '{"user": {"age": 3, "Town": "Bergen"}, "y": "b"}\n' + early
     assert read(tmp_path, lines)[0].features == ("user.age",)
