@@ -223,6 +223,8 @@ def test_the_other_stored_formats_of_version_1_open_whole():
     assert (json.loads(scored)["prediction"], json.loads(scored)["label"]) == (1, 2)
     ledger = b'{"first":1,"history_end":2,"messages":3,"snapshot_time":4.0,"format_version":1}'
     assert msgspec.json.decode(ledger, type=Ledger) == Ledger(1, 2, 3, 4.0)
+    ledger = ledger[:-1] + b',"rules":"b","past_rules":[[5,"a"]]}'
+    assert msgspec.json.decode(ledger, type=Ledger) == Ledger(1, 2, 3, 4.0, 1, "b", ((5, "a"),))
     place = b'{"offsets":[[["t",0],5]],"history_ends":[[["t",0],2]],"format_version":1}'
     assert msgspec.json.decode(place, type=MergerPlace).offsets == [(("t", 0), 5)]
     key = b"0/7/39e133cf390a1982/"

@@ -126,6 +126,7 @@ def test_flags_settle_what_is_ambiguous(tmp_path):
             '{"a": {"x": 1, "z": 2}, "y": 1}\n' * 1500 + '{"a": {"X": 1, "z": 2}, "y": 1}',
             r"line 1501 has the key 'a\.X' in place of 'a\.x'",
         ),
+        ('{"x": 1, "y": "a"}\n{"X": 2, "y": "b"}\n' * 9, "line [12] has the key '[xX]' in place"),
         ('[{"x": 1}]', "one object a line"),
         (parquet(FRAME)[:-9], "cannot be read as Parquet"),
         (parquet(pd.DataFrame({"x": ["1"] * 1500 + ["big"], "y": "a"})), "row 1,501: 'big'"),

@@ -97,7 +97,7 @@ def _why_left_out(name: str, cells: pa.Array, declared: str | None) -> str | Non
 
 def _is_figure(text: str) -> bool:
     """A number with a unit, quotes or separators is a mistake to point out, and no id."""
-    return bool(re.fullmatch(r"'?[-+(]?[$€£¥]?\s?\d[\d\s'\u2019.,]*\s?[%$€£¥]?\)?", text))
+    return bool(re.fullmatch(r"('?)[-+(]?[$€£¥]?\s?\d[\d\s'\u2019.,]*\s?[%$€£¥]?\)?\1", text))
 
 
 def _is_text(cells: pa.Array, name: str, source: str) -> bool:

@@ -20,8 +20,9 @@ class OtherKeys:
         self, file: str, schema: Schema, sampled: Collection[str] | None, as_written: bool
     ) -> None:
         self.harmless: set[str] = set()
-        self._file, self._fields, self._sampled = file, set(schema.fields), sampled
+        self._file, self._sampled = file, sampled
         self._field_like = {} if as_written else {_folded(name): name for name in schema.fields}
+        self._fields = set(self._field_like.values() or schema.fields)
         self._noted: set[str] = set()
 
     def check(self, lines: Mapping[int, bytes]) -> None:

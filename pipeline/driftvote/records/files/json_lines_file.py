@@ -19,14 +19,17 @@ _BLOCK_BYTES = 2_000_000
 
 class JsonLinesFile:
     def __init__(self, file: DataFile, chosen: Schema | ColumnChoices, as_written: bool) -> None:
-        self._file, sampled = file, None
+        self._file = file
         self.left_out: dict[str, str] = {}
-        if isinstance(chosen, ColumnChoices):
-            records = self._sample(chosen)
-            sampled = set().union(*records)
-            chosen, self.left_out = infer_from_messages(records, [], chosen, file.name)
-        self.schema = chosen
-        self._keys = OtherKeys(file.name, chosen, sampled, as_written)
+        if isinstance(chosen, Schema):
+            self.schema, self._keys = chosen, OtherKeys(file.name, chosen, None, as_written)
+            return
+        lines = chain.from_iterable(block.items() for block in self._blocks())
+        sample = dict(islice(lines, SAMPLE_ROWS))
+        records = self._records_in(sample, chosen)
+        self.schema, self.left_out = infer_from_messages(records, [], chosen, file.name)
+        self._keys = OtherKeys(file.name, self.schema, set().union(*records), as_written)
+        self._keys.check(sample)  # in which two spellings of a key would each be a feature
 
     @property
     def progress(self) -> float:
@@ -45,10 +48,8 @@ class JsonLinesFile:
                 usual = JsonRecords(self.schema, self._keys.harmless)
             yield batch
 
-    def _sample(self, choices: ColumnChoices) -> list[dict[str, Any]]:
-        """The first records, and an empty field for each that a flag names and they lack."""
-        lines = chain.from_iterable(block.items() for block in self._blocks())
-        sample = dict(islice(lines, SAMPLE_ROWS))
+    def _records_in(self, sample: dict[int, bytes], choices: ColumnChoices) -> list[dict[str, Any]]:
+        """With an empty field for each that a flag names and that only later lines have."""
         objects, faults = decode_each(any_object, list(sample.values()))
         self._refuse(list(sample), faults)
         records = list(map(flattened, objects))
