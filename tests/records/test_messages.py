@@ -5,6 +5,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from driftvote.records.batch import Batch
 from driftvote.records.messages import JsonRecords
 from driftvote.records.schema import Schema
 from tests.samples import batch_of
@@ -65,6 +66,18 @@ def test_a_bad_message_is_set_aside_and_its_neighbours_are_read(message, reason)
     batch, faults = RECORDS.decode([message, GOOD, message, GOOD])
     assert (len(batch), sorted(faults)) == (2, [0, 2])
     assert reason in faults[2]
+
+
+def test_a_long_run_of_messages_reads_like_each_alone():
+    kinds = [GOOD, b'{"a b": null, "y": 1}', b'{"a b": "NA"}', b"junk", b'{"other": 1}']
+    picks = np.random.default_rng(0).integers(len(kinds), size=5000).tolist()
+    messages = [GOOD] * 3000 + [kinds[pick] for pick in picks]
+    alone = {kind: RECORDS.decode([kind]) for kind in kinds}
+    batch, faults = RECORDS.decode(messages)
+    assert faults == {n: alone[m][1][0] for n, m in enumerate(messages) if alone[m][1]}
+    expected = Batch.joined(*(alone[message][0] for message in messages))
+    np.testing.assert_equal(batch.cells(), expected.cells())
+    assert RECORDS.encode(batch) == [RECORDS.encode(batch[n : n + 1])[0] for n in range(len(batch))]
 
 
 def test_nested_fields_and_numbers_as_text():

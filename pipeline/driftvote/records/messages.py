@@ -1,7 +1,8 @@
 """Batches of records to and from JSON objects, one a message."""
 
-from collections.abc import Collection, Sequence
-from itertools import chain
+import struct
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, starmap
 from operator import itemgetter
 from typing import Annotated, Any
 
@@ -14,6 +15,10 @@ from driftvote.records.json_objects import decode_each, objects_in
 from driftvote.records.schema import Schema
 
 LONGEST_ID = 1000
+
+# Numbers are Python objects only a part at a time, so that they stay in the processor's cache.
+_PART_CELLS = 8192
+_LEAST_PART_ROWS = 64
 
 Id = Annotated[str, msgspec.Meta(max_length=LONGEST_ID)] | int | float
 
@@ -32,9 +37,20 @@ class JsonRecords:
         parents = {name[:n] for name in (*kinds, *extras) for n, c in enumerate(name) if c == "."}
         kinds |= {name: Any for name in extras if name not in parents}
         self._fields = Fields(kinds, closed=only_extras is not None)
+        self._part_rows = max(_PART_CELLS // len(kinds), _LEAST_PART_ROWS)
+        self._pack = struct.Struct(f"{len(schema.numeric)}d").pack
 
     def encode(self, batch: Batch) -> list[bytes]:
-        return self._fields.encode(batch.cells())
+        ids = [] if batch.ids is None else [batch.ids.tolist()]
+        texts = [column.cells() for column in (*batch.categories, batch.labels)]
+        messages = []
+        for first in range(0, len(batch), self._part_rows):
+            part = slice(first, first + self._part_rows)
+            numbers = batch.numbers[part].T.tolist()
+            messages += self._fields.encode(
+                [*(cells[part] for cells in ids), *numbers, *(cells[part] for cells in texts)]
+            )
+        return messages
 
     def decode(
         self, messages: Sequence[bytes | None], featureless: Sequence[bool] = ()
@@ -43,11 +59,9 @@ class JsonRecords:
 
         A message needs at least one feature's key, unless it is marked as `featureless`.
         """
-        records, faults = decode_each(self._fields.decode, messages)
-        if mended := self._with_marks_as_nulls(messages, faults):
-            messages = [mended.get(position, each) for position, each in enumerate(messages)]
-            records, faults = decode_each(self._fields.decode, messages)
-        batch = self._to_batch(records)
+        faults: dict[int, str] = {}
+        parts = range(0, len(messages), self._part_rows)
+        batch = self._to_batch(self._rows(messages, first, faults) for first in parts)
         blank = batch.present_features() == 0
         if blank.any():
             positions = np.delete(np.arange(len(messages)), list(faults))
@@ -59,6 +73,18 @@ class JsonRecords:
                     faults[position] = "The message has none of the schema's features."
             batch = batch[~np.isin(positions, list(faults))]
         return batch, faults
+
+    def _rows(
+        self, messages: Sequence[bytes | None], first: int, all_faults: dict[int, str]
+    ) -> list[tuple[Any, ...]]:
+        """Those of one part. Its messages that cannot be read are added to the faults."""
+        part = messages[first : first + self._part_rows]
+        records, faults = decode_each(self._fields.decode, part)
+        if mended := self._with_marks_as_nulls(part, faults):
+            part = [mended.get(position, each) for position, each in enumerate(part)]
+            records, faults = decode_each(self._fields.decode, part)
+        all_faults |= {first + position: reason for position, reason in faults.items()}
+        return self._fields.rows(records)
 
     def _with_marks_as_nulls(
         self, messages: Sequence[bytes | None], faults: dict[int, str]
@@ -77,20 +103,27 @@ class JsonRecords:
                 mended[position] = msgspec.json.encode(flat | tidied)
         return mended
 
-    def _to_batch(self, records: list[Any]) -> Batch:
-        schema, rows = self.schema, self._fields.rows(records)
-        first, width = int(schema.id is not None), len(schema.numeric)
-        numbers = chain.from_iterable(map(itemgetter(slice(first, first + width)), rows))
+    def _to_batch(self, parts: Iterable[list[tuple[Any, ...]]]) -> Batch:
+        first, width = int(self.schema.id is not None), len(self.schema.numeric)
+        ids: list[Any] = []
+        texts: list[tuple[Any, ...]] = []
+        packed = bytearray()
+        for rows in parts:
+            ids += map(itemgetter(0), rows if first else ())
+            packed += self._packed(list(map(itemgetter(slice(first, first + width)), rows)))
+            texts += map(itemgetter(slice(first + width, None)), rows)
         *categories, labels = (
-            Coded.of(list(map(itemgetter(index), rows)))
-            for index in range(first + width, len(schema.fields))
+            Coded.of(list(map(itemgetter(index), texts)))
+            for index in range(len(self.schema.nominal) + 1)
         )
-        return Batch(
-            np.fromiter(numbers, np.float64, len(rows) * width).reshape(len(rows), width),
-            categories,
-            labels,
-            np.fromiter(map(itemgetter(0), rows), object) if first else None,
-        )
+        numbers = np.frombuffer(packed).reshape(len(texts), width)
+        return Batch(numbers, categories, labels, np.fromiter(ids, object) if first else None)
+
+    def _packed(self, numbers: list[tuple[float | None, ...]]) -> bytes:
+        try:
+            return b"".join(starmap(self._pack, numbers))
+        except struct.error:  # NumPy is slower, but takes None for NaN
+            return np.fromiter(chain.from_iterable(numbers), np.float64).tobytes()
 
 
 def _flat(message: bytes | None) -> dict[str, Any]:
